@@ -1,0 +1,32 @@
+"""Expected failures. Each carries its exit code and is shown without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ReportgenError(Exception):
+    """The environment can't do what was asked: a missing library, an unwritable folder."""
+
+    exit_code = 1
+
+
+class InputError(ReportgenError, ValueError):
+    """Bad data or settings. The message names the cause and the cure."""
+
+    exit_code = 2
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Quote names for a message, so that stray spaces and control characters show."""
+    quoted = [repr(str(name)) for name in names]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def suggestion(name: str, choices: Iterable[str]) -> str:
+    """Point from a name that wasn't found to the nearest one, or else list the choices."""
+    choices = list(choices)
+    folded = {choice.casefold(): choice for choice in choices}
+    if nearest := get_close_matches(name.casefold(), folded, n=1):
+        return f"Did you mean {folded[nearest[0]]!r}?"
+    return f"Choose from {listing(choices)}."

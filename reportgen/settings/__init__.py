@@ -1,0 +1,5 @@
+"""The validated, frozen description of a report and a job."""
+
+from reportgen.settings.load import Settings, is_job_file, load_settings
+
+__all__ = ["Settings", "is_job_file", "load_settings"]

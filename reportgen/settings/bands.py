@@ -1,0 +1,49 @@
+"""The rule-of-thumb bands for AUC and kappa."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from reportgen.settings.base import Group, pairs
+
+# Wider than floating-point error and narrower than any difference that data can show.
+SLACK = 1e-12
+
+
+def _ascending(scale: dict[str, float]) -> dict[str, float]:
+    if len(set(scale.values())) < max(len(scale), 2):
+        raise ValueError("give at least two bands, each with a different lower bound")
+    return dict(sorted(scale.items(), key=lambda band: band[1]))
+
+
+Scale = Annotated[dict[str, float], BeforeValidator(pairs), AfterValidator(_ascending)]
+
+
+class Bands(Group):
+    """Each band's name and the value it starts from. The lowest also takes everything below it."""
+
+    auc: Scale = Field(
+        {
+            "worse than chance": 0.0,
+            "not great": 0.5,
+            "borderline": 0.7,
+            "very good": 0.75,
+            "gold standard": 0.9,
+        },
+        description="The bands for AUC.",
+    )
+    kappa: Scale = Field(
+        {"poor": -1.0, "fair to good": 0.4, "excellent": 0.75}, description="The bands for kappa."
+    )
+
+    def scale(self, metric: str) -> dict[str, float]:
+        """The bands that apply to a metric, lowest first; none for most."""
+        if metric in ("auc", "macro_auc"):
+            return self.auc
+        return self.kappa if metric in ("kappa", "linear_kappa", "quadratic_kappa") else {}
+
+    def band(self, metric: str, value: float | None) -> str | None:
+        scale = self.scale(metric)
+        if value is None or not scale:
+            return None
+        return list(scale)[sum(value >= start - SLACK for start in list(scale.values())[1:])]

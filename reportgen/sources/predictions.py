@@ -1,0 +1,63 @@
+"""Predictions with fixed column names and types: all that later stages know of the input."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Model:
+    """What one model's rows hold."""
+
+    name: str
+    has_score: bool  # `score` with two classes; `score_0`, `score_1`, ... with more.
+    has_predicted: bool  # The input gave its decisions.
+    is_probability: bool  # Every score is within 0 to 1, judged before any filter.
+
+
+@dataclass(frozen=True)
+class Description:
+    """What the predictions are, apart from their rows."""
+
+    models: tuple[Model, ...]
+    # With two classes: (negative, positive). With more: display order. `actual` indexes this.
+    classes: tuple[str, ...]
+    # Each entry of `by` as given, to the one or more fixed columns it groups by.
+    breakdowns: Mapping[str, tuple[str, ...]]
+    # Each column that a cost names, as given, to its fixed column.
+    cost_columns: Mapping[str, str]
+    # The `naive_class` setting, as an index into `classes`.
+    naive_class: int | None
+    # Every model's rows are the same cases in the same order.
+    paired: bool
+    rows_read: int
+    rows_used: int
+    excluded: Mapping[str, int]  # Reason to number of rows.
+    actual_name: str  # The user's name for the outcome column, for wording alone.
+    source_name: str  # Safe to print: no folder and no credentials.
+    notes: tuple[str, ...] = ()  # Sentences on what was taken for what.
+    filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Column to the values kept.
+
+    @property
+    def positive(self) -> str | None:
+        return self.classes[1] if len(self.classes) == 2 else None
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One frame for each model. No frame is empty, and no column holds a null or NaN.
+
+    | Column | Type | Present |
+    |---|---|---|
+    | `actual` | UInt8 | always |
+    | `predicted` | UInt8 | `has_predicted` |
+    | `score`, or `score_0`... | Float32 as given, otherwise Float64 | `has_score` |
+    | `count`, `weight` | Float64, above 0 | when set |
+    | `cost_0`... | Float64 | when a cost names a column |
+    | `by_0`... | Enum, categories in display order | for each segment or filter column |
+    | `time` | Date, in the report's zone | when set |
+    """
+
+    description: Description
+    rows: Mapping[str, pl.DataFrame]

@@ -1,0 +1,1 @@
+"""The Jinja templates, style sheets and scripts of the documents."""
