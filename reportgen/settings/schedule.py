@@ -1,13 +1,85 @@
-"""What a scheduled run covers and checks."""
+"""What a scheduled run covers and checks, and who hears of it."""
 
-from datetime import date
+import re
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from reportgen.settings.base import Group, flag
+from reportgen.settings.base import Group, Location, Many, flag
+from reportgen.settings.gates import Gate
+from reportgen.settings.mail import Audience, Smtp
+from reportgen.settings.windows import days_in, readable
+
+JOB_FILE_VERSION = 1
+
+
+def _known_version(version: int) -> int:
+    if version > JOB_FILE_VERSION:
+        raise ValueError(f"this release reads job files up to version {JOB_FILE_VERSION}; upgrade reportgen")
+    return version
+
+
+def _duration(value: Any) -> Any:
+    if isinstance(value, timedelta):
+        return value
+    found = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) *(h|hours?|d|days?|w|weeks?)", str(value).strip().lower())
+    if not found:
+        raise ValueError('give a number and a unit, such as "36 hours", "2 days" or "1 week"')
+    return timedelta(hours=float(found[1]) * {"h": 1, "d": 24, "w": 168}[found[2][0]])
 
 
 class ScheduleSettings(Group):
+    version: Annotated[int, AfterValidator(_known_version)] = Field(
+        JOB_FILE_VERSION, ge=1, description="The version of the job file's format."
+    )
     as_of: date | None = Field(
         None, description="The report's date. Default: today.", json_schema_extra=flag("DATE")
     )
+    window: Annotated[str, AfterValidator(readable)] | None = Field(
+        None,
+        description='The days of --time to report on, such as "last complete week" or "last 30 days". '
+        "It ends before the report's date.",
+        json_schema_extra=flag(),
+    )
+    gate: Many[Gate] = Field(
+        (),
+        description="A check that the model must pass, repeatable. A failed one leads the report.",
+        json_schema_extra=flag("metric=auc,min=0.75"),
+    )
+    max_age: Annotated[timedelta, BeforeValidator(_duration)] | None = Field(
+        None, description='A job fails when its data is older than this, such as "2 days".'
+    )
+    owner: Many[str] = Field(
+        (), description='Who answers for the report and hears when a job fails: "Name <address>".'
+    )
+    subject: str | None = Field(
+        None, description="The mail's subject. It takes {verdict}, {title}, {audience} and {date}."
+    )
+    record: Location | None = Field(
+        None, description="The record of runs and deliveries. Default: JOB.sqlite beside JOB.toml."
+    )
+    smtp: Smtp | None = Field(None, description="The mail server.")
+    audience: Many[Audience] = Field((), description="Who gets the report, and from which rows.")
+
+    @model_validator(mode="after")
+    def _window_has_a_column(self) -> Self:
+        if self.window and not getattr(self, "time", None):
+            raise ValueError("A window needs the column that dates each row. Name it with time (--time)")
+        return self
+
+    @property
+    def report_date(self) -> date:
+        """`as_of`, or else today: in `time_zone` where one was named, or by this machine's clock."""
+        zone = getattr(self, "time_zone", None) if "time_zone" in self.model_fields_set else None
+        return self.as_of or datetime.now(ZoneInfo(zone) if zone else None).date()
+
+    @property
+    def window_days(self) -> tuple[date, date] | None:
+        """The first and last day of the window."""
+        return days_in(self.window, self.report_date) if self.window else None
+
+    def dated(self, text: str) -> str:
+        """Put the report's date in place of `{date}`."""
+        return text.replace("{date}", self.report_date.isoformat())

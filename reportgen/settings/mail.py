@@ -1,0 +1,110 @@
+"""The mail server, and who gets which report."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from reportgen.settings.base import Group, Label, Location, Many
+
+_ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
+_ADDRESS = rf"{_ATOM}(?:\.{_ATOM})*@[\w-]+(?:\.[\w-]+)*"
+_NAMED = rf'(?:"(?P<quoted>[^"]*)"|(?P<name>[^<>@"]*?)) *<(?P<inner>{_ADDRESS})>'
+_PORTS = {"starttls": 587, "tls": 465, "none": 25}
+_SECRETS = ("password_env", "password_command", "token_env", "token_command")
+
+
+def split_address(text: str) -> tuple[str, str]:
+    """The name and the address in `Name <address>` or a bare address. Anything looser is refused."""
+    found = re.fullmatch(rf"{_NAMED}|(?P<bare>{_ADDRESS})", text.strip())
+    if not found or not text.isprintable() or "=?" in text:
+        raise ValueError(
+            'write one address as "name@example.com" or "Name <name@example.com>", and several as a list'
+        )
+    local, domain = (found["inner"] or found["bare"]).split("@")
+    return found["quoted"] or found["name"] or "", f"{local}@{domain.encode('idna').decode().lower()}"
+
+
+def _address(text: str) -> str:
+    split_address(text)
+    return text.strip()
+
+
+Address = Annotated[str, AfterValidator(_address)]
+
+
+class Smtp(Group):
+    host: str = Field(min_length=1, description="The server's name, as on its certificate.")
+    port: int | None = Field(
+        None, ge=1, le=65535, description="Default: 587 for starttls, 465 for tls, 25 for none."
+    )
+    security: Literal["starttls", "tls", "none"] = Field(
+        "starttls", description="starttls, tls or none. The certificate is always verified."
+    )
+    ca_file: Location | None = Field(None, description="A private certificate authority to trust (PEM).")
+    sender: Address = Field(description="The From address.")
+    reply_to: Many[Address] = Field((), description="Where replies go, unless an audience says otherwise.")
+    username: str | None = Field(None, description="The account to log in as.")
+    password_env: str | None = Field(None, description="The environment variable that holds the password.")
+    password_command: Many[str] = Field((), description="A command that prints the password.")
+    token_env: str | None = Field(None, description="The environment variable that holds an XOAUTH2 token.")
+    token_command: Many[str] = Field((), description="A command that prints an XOAUTH2 token.")
+    timeout: float = Field(30, gt=0, description="The seconds that each network step may take.")
+    retries: int = Field(3, ge=0, le=10, description="How often a temporary failure is tried again.")
+    backoff: float = Field(
+        2, ge=0, description="The seconds before the first retry. Each wait is twice the last."
+    )
+    max_megabytes: float = Field(25, gt=0, description="The largest message to send, once encoded.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _holds_no_secret(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        for secret in ("password", "token"):
+            variable = table.get(f"{secret}_env")
+            if secret in table or not (variable is None or re.fullmatch(r"[A-Za-z_]\w*", str(variable))):
+                raise ValueError(
+                    f"a job file can't hold a {secret}. Put it in an environment variable and give that "
+                    f"variable's name as {secret}_env, or use {secret}_command"
+                )
+        return table
+
+    @model_validator(mode="after")
+    def _login_is_complete(self) -> Self:
+        given = [key for key in _SECRETS if getattr(self, key)]
+        if len(given) > 1:
+            raise ValueError(f"give only one of {' and '.join(given)}")
+        if given and not self.username:
+            raise ValueError(f"{given[0]} needs a username")
+        if self.username and not given:
+            raise ValueError(f"a username needs one of {', '.join(_SECRETS)}")
+        if given and self.security == "none" and self.host.lower() not in ("localhost", "127.0.0.1", "::1"):
+            raise ValueError('security = "none" would send the login unencrypted; use "starttls" or "tls"')
+        return self
+
+    @property
+    def endpoint(self) -> tuple[str, int]:
+        return self.host, self.port or _PORTS[self.security]
+
+
+class Audience(Group):
+    name: str | None = Field(None, description="Names it in logs and file names. Default: from `where`.")
+    to: Many[Address] = Field((), description="The recipients.")
+    cc: Many[Address] = Field((), description="Recipients of a copy.")
+    bcc: Many[Address] = Field((), description="Recipients whom the others don't see.")
+    reply_to: Many[Address] = Field((), description="Where this audience's replies go.")
+    where: dict[str, Many[Label]] = Field(
+        {}, description="Columns and the values to keep. The report is computed from those rows alone."
+    )
+    when: Literal["always", "gate_fails"] = Field(
+        "always", description="always, or gate_fails for mail only when one of its gates fails."
+    )
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not (self.to or self.cc or self.bcc):
+            raise ValueError("each audience needs an address in to, cc or bcc")
+        if empty := [column for column, values in self.where.items() if not values]:
+            raise ValueError(f"where gives no value for {empty[0]!r}")
+        return self
