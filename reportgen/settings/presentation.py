@@ -1,8 +1,65 @@
 """How the document reads and looks."""
 
-from pydantic import Field
+import re
+from typing import Annotated, Any, Literal, get_args
 
-from reportgen.settings.base import Group, Location, Many, Table, flag
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
+from reportgen.errors import suggestion
+from reportgen.settings.base import Group, Location, Many, Table, beside_job, flag
+
+TEMPLATES = ("standard", "brief", "validation")
+FONT_FILES = (".ttf", ".otf")
+
+Section = Literal[
+    "summary",
+    "commentary",
+    "findings",
+    "decisions",
+    "classes",
+    "top",
+    "ranking",
+    "costs",
+    "limit",
+    "models",
+    "segments",
+    "calibration",
+    "trends",
+    "methods",
+    "glossary",
+]
+SECTIONS: tuple[str, ...] = get_args(Section)
+
+
+def _colour(value: str) -> str:
+    if not re.fullmatch(r"#(?:[0-9a-fA-F]{3}){1,2}", value):
+        raise ValueError("write it as a hex colour, such as #0b6bb5")
+    return value.lower() if len(value) == 7 else "#" + "".join(digit * 2 for digit in value[1:].lower())
+
+
+def _template(value: Any, info: ValidationInfo) -> Any:
+    return value if value in TEMPLATES else beside_job(value, info)
+
+
+def _font(value: Any, info: ValidationInfo) -> Any:
+    if str(value).lower().endswith(FONT_FILES):
+        return beside_job(value, info)
+    if not re.fullmatch(r"\w[\w .-]*", str(value)):
+        raise ValueError("give an installed font's family name, or a .ttf or .otf file")
+    return value
+
+
+def _sections(value: Any) -> Any:
+    listed = value if isinstance(value, list | tuple) else [value]
+    names = [name.strip() for item in listed for name in str(item).split(",")]
+    for name in names:
+        if name not in SECTIONS:
+            raise ValueError(f"there is no section {name!r}. {suggestion(name, SECTIONS)}")
+    return tuple(dict.fromkeys(names))
+
+
+def _paper(value: Any) -> Any:
+    return value.capitalize() if isinstance(value, str) else value
 
 
 class Words(Table):
@@ -11,6 +68,10 @@ class Words(Table):
     cases: str | None = Field(None, description="What the rows are, such as customers.")
     positives: str | None = Field(None, description="The positive cases, such as churners.")
     negatives: str | None = Field(None, description="The other cases, such as stayers.")
+    case: str | None = Field(None, description="The singular of cases, if it is irregular.")
+    positive: str | None = Field(None, description="The singular of positives, if it is irregular.")
+    negative: str | None = Field(None, description="The singular of negatives, if it is irregular.")
+    false_alarms: str | None = Field(None, description="Wrong flags, such as needless offers.")
 
 
 class PresentationSettings(Group):
@@ -26,8 +87,41 @@ class PresentationSettings(Group):
         json_schema_extra=flag("cases=customers,..."),
     )
     currency: str = Field("", description="Written with every cost.", json_schema_extra=flag("$"))
-    template: str = Field(
+    number_format: Literal["1,234.5", "1.234,5", "1 234,5", "1 234.5", "1'234.5"] = Field(
+        "1,234.5",
+        description="How numbers are written: 1,234.5, 1.234,5, 1 234,5, 1 234.5 or 1'234.5.",
+        json_schema_extra=flag("1,234.5"),
+    )
+    template: Annotated[str, BeforeValidator(_template)] = Field(
         "standard",
         description="standard, brief, validation, or your own file.",
         json_schema_extra=flag("NAME_OR_FILE"),
     )
+    sections: Annotated[tuple[str, ...], BeforeValidator(_sections)] = Field(
+        (),
+        description="The sections to show, in order. Default: all that the input supports.",
+        json_schema_extra=flag("A,B,C"),
+    )
+    paper: Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)] = Field(
+        "A4", description="The PDF's page size: A4 or Letter.", json_schema_extra=flag("SIZE")
+    )
+    logo: Location | None = Field(
+        None, description="A PNG, JPEG or SVG file for the top of page one.", json_schema_extra=flag("FILE")
+    )
+    accent: Annotated[str, AfterValidator(_colour)] = Field(
+        "#0b6bb5", description="The accent colour.", json_schema_extra=flag("#RRGGBB")
+    )
+    font: Annotated[str, BeforeValidator(_font)] | None = Field(
+        None,
+        description="An installed font's family name, or a .ttf or .otf file to embed.",
+        json_schema_extra=flag("NAME_OR_FILE"),
+    )
+    confidentiality: str | None = Field(
+        None, description="A line for the foot of every page.", json_schema_extra=flag()
+    )
+    commentary: str | None = Field(
+        None, description="The author's own remarks. An empty line starts a paragraph."
+    )
+    purpose: str | None = Field(None, description="What the model is for, for the validation document.")
+    model_owner: str | None = Field(None, description="Who answers for the model, likewise.")
+    limitations: Many[str] = Field((), description="The model's known limitations, likewise.")

@@ -1,0 +1,8 @@
+"""How figures are written, and the reader's own nouns. Pages, charts and mail all use the same."""
+
+from reportgen.wording.nouns import Nouns
+from reportgen.wording.numbers import DASH, Numbers
+from reportgen.wording.text import a, capital, clean, join, shorten
+from reportgen.wording.voice import Wording, short_names
+
+__all__ = ["DASH", "Nouns", "Numbers", "Wording", "a", "capital", "clean", "join", "short_names", "shorten"]

@@ -1,0 +1,126 @@
+"""Numbers as a reader sees them. Rounding never changes what a figure says."""
+
+import math
+from dataclasses import dataclass
+
+from reportgen.wording.text import clean
+
+DASH = "–"  # Stands for a figure that is undefined.
+_SPACE = "\u00a0"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Each method takes None, and gives a dash for it."""
+
+    thousands: str = ","
+    decimal: str = "."
+    currency: str = ""
+
+    def number(self, value: float | None, digits: int = 2) -> str:
+        """`1,234.50`, with a real minus sign and no negative zero."""
+        if value is None:
+            return DASH
+        text = "∞" if math.isinf(value) else f"{abs(value):,.{digits}f}"
+        sign = "−" if value < 0 and text.strip("0.") else ""
+        return sign + text.translate({ord(","): self.thousands, ord("."): self.decimal})
+
+    def count(self, value: float | None) -> str:
+        """A whole number. A weighted count below one keeps a decimal, so as not to read as none."""
+        if value and abs(value) < 0.95:
+            return self.trimmed(value, 1 - math.floor(math.log10(abs(value))))
+        return self.number(value, 0)
+
+    def trimmed(self, value: float | None, digits: int = 2) -> str:
+        """A number without trailing zeros: `18`, `2.5`."""
+        text = self.number(value, digits)
+        return text.rstrip("0").rstrip(self.decimal) if self.decimal in text else text
+
+    def about(self, value: float | None) -> str:
+        """Two significant digits, for a figure that is only a guide: `4,300`, `0.25`."""
+        if not value or math.isinf(value):
+            return self.number(value, 0)
+        digits = 1 - math.floor(math.log10(abs(value)))
+        return self.trimmed(round(value, digits), max(digits, 0))
+
+    def share(self, value: float | None, digits: int = 0) -> str:
+        """`67%`. It gains decimals rather than show 0% or 100% for what is neither."""
+        return DASH if value is None else self._per_hundred(value, digits) + "%"
+
+    def in_100(self, value: float | None) -> str:
+        """`67 in 100`; a share that would round to none or all is out of 1,000 or more."""
+        if value is None:
+            return DASH
+        whole = 100
+        while _is_part(value) and round(value * whole) in (0, whole):
+            whole *= 10
+        return f"{self.number(value * whole, 0)} in {self.number(whole, 0)}"
+
+    def shares(self, first: float, second: float, digits: int = 0) -> tuple[str, str]:
+        """Two shares that a sentence contrasts, with enough decimals to tell them apart."""
+        for extra in range(digits, 5):
+            if self.share(first, extra) != self.share(second, extra):
+                return self.share(first, extra), self.share(second, extra)
+        return self.share(first, digits), self.share(second, digits)
+
+    def points(self, value: float | None) -> str:
+        """A difference between shares, in percentage points and without its sign."""
+        if value is None:
+            return DASH
+        text = self.about(abs(value) * 100)
+        return f"{text} point" if text == "1" else f"{text} points"
+
+    def signed(self, value: float | None, digits: int = 3) -> str:
+        return ("+" if value and value > 0 else "") + self.number(value, digits)
+
+    def money(self, value: float | None) -> str:
+        """`$26,860`, `$2.50`, `26.860 €`; a plain number where no currency is set."""
+        if value is None:
+            return DASH
+        size = abs(value)
+        if size >= 100 or abs(size - round(size)) < 1e-9:
+            text = self.number(size, 0)
+        else:
+            text = self.number(size, 2) if size >= 0.1 else self.about(size)
+        before, after = self.currency_affixes
+        return ("−" if value <= -1e-9 else "") + before + text + after
+
+    @property
+    def currency_affixes(self) -> tuple[str, str]:
+        """What goes before and after an amount. With a decimal comma the currency follows."""
+        sign = clean(self.currency).strip()
+        if sign and self.decimal == ",":
+            return "", _SPACE + sign
+        return (sign + _SPACE if sign[-1:].isalpha() else sign), ""
+
+    def cutoff(self, value: float | None, digits: int = 3) -> str:
+        """A score to `digits` significant digits, more where it would otherwise read as 1."""
+        if not value or math.isinf(value):
+            return self.number(value, 0)
+        if not 1e-6 <= abs(value) < 1e15:
+            return f"{value:.{digits}g}".replace(".", self.decimal)
+        places = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
+        while value < 1 and round(value, places) == 1 and places < 16:
+            places += 1
+        return self.trimmed(value, places)
+
+    def p_value(self, value: float | None) -> str:
+        """`0.027` or `< 0.001`, never rounded across 0.05."""
+        if value is None:
+            return DASH
+        if value < 0.001:
+            return f"<{_SPACE}{self.number(0.001, 3)}"
+        digits = 3 if value < 0.1 else 2
+        while (round(value, digits) < 0.05) != (value < 0.05) and digits < 8:
+            digits += 1
+        return self.number(value, digits)
+
+    def _per_hundred(self, value: float, digits: int) -> str:
+        while _is_part(value) and round(value * 100, digits) in (0, 100):
+            digits += 1
+        return self.number(value * 100, digits if _is_part(value) or not -1e-12 < value < 1.001 else 0)
+
+
+def _is_part(share: float) -> bool:
+    """Neither none nor all, allowing for floating-point error."""
+    return 1e-12 < share < 1 - 1e-12

@@ -1,0 +1,41 @@
+"""Small helpers for sentences and for users' own text."""
+
+import re
+from collections.abc import Iterable
+
+# Control characters abort the chart renderer, and bidirectional overrides reorder the text after them.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
+)
+_BREAKS = re.compile("[\t\n\v\f\r\u2028\u2029]+")
+
+
+def clean(text: str) -> str:
+    """Text on one line, with a replacement mark for each character that can't be drawn."""
+    return _UNPRINTABLE.sub("\ufffd", _BREAKS.sub(" ", text))
+
+
+def shorten(text: str, most: int) -> str:
+    """Cut the middle out of a long name, since names that differ tend to do so at one end."""
+    if len(text) <= most:
+        return text
+    tail = (most - 1) * 2 // 5
+    return text[: most - 1 - tail].rstrip() + "…" + text[len(text) - tail :].lstrip()
+
+
+def capital(text: str) -> str:
+    """Start a sentence, leaving the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def join(items: Iterable[str], most: int | None = None, word: str = "and") -> str:
+    """`a, b and c`; past `most` items, `a, b and 7 more`."""
+    items = list(items)
+    if most is not None and len(items) > most:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def a(noun: str) -> str:
+    """A noun with its indefinite article."""
+    return f"an {noun}" if re.match(r"\W*(?!uni|us[eu]|eu|one)[aeiou]", noun, re.I) else f"a {noun}"

@@ -1,0 +1,130 @@
+"""One report's way of writing figures, names and dates."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from reportgen.evaluation.results import Results
+from reportgen.settings import Settings
+from reportgen.sources.predictions import Description
+from reportgen.wording.nouns import Nouns, nouns
+from reportgen.wording.numbers import DASH, Numbers
+from reportgen.wording.text import clean, shorten
+
+# Spelt out, since `strftime` follows the machine's locale.
+_MONTHS = "January February March April May June July August September October November December"
+COUNTS = frozenset({"n", "positives", "tp", "fp", "fn", "tn", "top_size", "top_positives", "effective_n"})
+SHARES = frozenset(
+    {
+        *("accuracy", "misclassification_rate", "naive_accuracy", "expected_accuracy", "balanced_accuracy"),
+        *("recall", "specificity", "false_positive_rate", "false_negative_rate", "precision", "npv"),
+        *("top_precision", "top_recall", "macro_precision", "macro_recall", "base_rate", "flag_rate"),
+    }
+)
+_TWO_DIGITS = frozenset({"kappa", "linear_kappa", "quadratic_kappa", "mcc", "f1", "macro_f1", "ks", "psi"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording(Numbers):
+    """`Numbers`, and all that depends on the report: nouns, bands, names and periods."""
+
+    settings: Settings
+    description: Description
+    every: str | None = None
+
+    @classmethod
+    def of(cls, results: Results) -> "Wording":
+        settings = results.settings
+        pattern = settings.number_format.replace(" ", "\u00a0").replace("'", "’")
+        return cls(
+            pattern[1],
+            pattern[5],
+            settings.currency,
+            settings=settings,
+            description=results.description,
+            every=results.every,
+        )
+
+    @cached_property
+    def nouns(self) -> Nouns:
+        return nouns(self.settings.words, self.description)
+
+    @property
+    def title(self) -> str:
+        return clean(self.settings.title or "Model report")
+
+    def figure(self, metric: str, value: float | None, digits: int | None = None) -> str:
+        """A metric in its usual form, with more digits where fewer would contradict its band or read as 1."""
+        if metric in COUNTS:
+            return self.count(value)
+        if metric in SHARES:
+            return self.share(value, 1 if digits is None else digits)
+        if value is None:
+            return DASH
+        if metric == "top_lift":
+            return self.number(value, 1 if digits is None else digits) + "×"
+        if digits is None:
+            digits = 2 if metric in _TWO_DIGITS or abs(value) >= 100 else 3
+        while digits < 12 and self._misleads(metric, value, round(value, digits)):
+            digits += 1
+        return self.number(value, digits)
+
+    def interval(self, metric: str, row: Mapping[str, Any], digits: int | None = None) -> str:
+        """`0.968 to 0.982` from a row of `figures`; empty where there is no interval."""
+        low, high = row.get(f"{metric}_low"), row.get(f"{metric}_high")
+        if low is None or high is None:
+            return ""
+        return f"{self.figure(metric, low, digits)} to {self.figure(metric, high, digits)}"
+
+    def band(self, metric: str, row: Mapping[str, Any]) -> str:
+        """The band of a row of `figures`; empty where there are too few cases to judge."""
+        return "" if row["too_few"] else clean(self.settings.bands.band(metric, row.get(metric)) or "")
+
+    def model(self, name: str) -> str:
+        """A model's name, short enough for a sentence and still unlike the other models'."""
+        return self._model_names.get(name, name)
+
+    def segment(self, by: str, segment: str) -> str:
+        """`plan “Contract”`, or the segment alone where it already names its column."""
+        column, value = shorten(clean(by).replace("*", " × "), 30), shorten(clean(segment), 40)
+        return f"“{value}”" if len(column) > 2 and column.lower() in value.lower() else f"{column} “{value}”"
+
+    def day(self, day: date) -> str:
+        """`2 March 2026`."""
+        return f"{day.day} {_month(day)} {day.year}"
+
+    def period(self, start: date, short: bool = False) -> str:
+        """`the week of 2 March 2026`, `March 2026`, `Q1 2026`; short, `2 Mar 2026` or `Mar 2026`."""
+        month = _month(start)[:3] if short else _month(start)
+        if self.every == "quarter":
+            return f"Q{(start.month + 2) // 3} {start.year}"
+        if self.every == "month":
+            return f"{month} {start.year}"
+        return (
+            f"{'the week of ' if self.every == 'week' and not short else ''}{start.day} {month} {start.year}"
+        )
+
+    @cached_property
+    def _model_names(self) -> dict[str, str]:
+        return short_names((model.name for model in self.description.models), 28)
+
+    def _misleads(self, metric: str, value: float, rounded: float) -> bool:
+        band = self.settings.bands.band
+        return band(metric, rounded) != band(metric, value) or (rounded == 1 and abs(value - 1) > 1e-12)
+
+
+def short_names(names: Iterable[str], most: int) -> dict[str, str]:
+    """Shorten each name, numbering those that would otherwise look alike."""
+    short = {name: shorten(clean(name), most) for name in names}
+    uses = Counter(short.values())
+    return {
+        name: text if uses[text] == 1 else f"{shorten(clean(name), most - 4)} #{place}"
+        for place, (name, text) in enumerate(short.items(), 1)
+    }
+
+
+def _month(day: date) -> str:
+    return _MONTHS.split()[day.month - 1]
