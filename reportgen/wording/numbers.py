@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Decimal
 
 from reportgen.wording.text import clean
 
@@ -94,15 +95,22 @@ class Numbers:
         return (sign + _SPACE if sign[-1:].isalpha() else sign), ""
 
     def cutoff(self, value: float | None, digits: int = 3) -> str:
-        """A score to `digits` significant digits, more where it would otherwise read as 1."""
+        """A cut-off to `digits` significant digits, rounded down so that it still flags its own score."""
         if not value or math.isinf(value):
             return self.number(value, 0)
+        value = self.floor(value, digits)
         if not 1e-6 <= abs(value) < 1e15:
-            return f"{value:.{digits}g}".replace(".", self.decimal)
-        places = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
-        while value < 1 and round(value, places) == 1 and places < 16:
-            places += 1
-        return self.trimmed(value, places)
+            return f"{value:.{digits}g}".replace(".", self.decimal).replace("-", "−")
+        return self.trimmed(value, max(digits - 1 - math.floor(math.log10(abs(value))), 0))
+
+    @staticmethod
+    def floor(value: float, digits: int) -> float:
+        """The number that `cutoff` prints. A 32-bit 0.7 is a hair under 0.7, and still counts as that."""
+        if not value or math.isinf(value):
+            return value
+        exact = Decimal(f"{value:.{max(7, digits + 1)}g}")
+        unit = min(exact.adjusted() - digits + 1, 0 if abs(value) < 1e15 else 308)
+        return float(exact.quantize(Decimal(1).scaleb(unit), ROUND_FLOOR))
 
     def p_value(self, value: float | None) -> str:
         """`0.027` or `< 0.001`, never rounded across 0.05."""

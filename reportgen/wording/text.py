@@ -38,4 +38,6 @@ def join(items: Iterable[str], most: int | None = None, word: str = "and") -> st
 
 def a(noun: str) -> str:
     """A noun with its indefinite article."""
+    if noun.startswith("of "):
+        return f"one {noun}"
     return f"an {noun}" if re.match(r"\W*(?!uni|us[eu]|eu|one)[aeiou]", noun, re.I) else f"a {noun}"

@@ -10,7 +10,7 @@ from typing import Any
 from reportgen.evaluation.results import Results
 from reportgen.settings import Settings
 from reportgen.sources.predictions import Description
-from reportgen.wording.nouns import Nouns, nouns
+from reportgen.wording.nouns import Nouns, nouns, quoted
 from reportgen.wording.numbers import DASH, Numbers
 from reportgen.wording.text import clean, shorten
 
@@ -87,6 +87,23 @@ class Wording(Numbers):
         """A model's name, short enough for a sentence and still unlike the other models'."""
         return self._model_names.get(name, name)
 
+    def label(self, label: str) -> str:
+        """A class, in quotes."""
+        return quoted(label)
+
+    def cases(self, count: float) -> str:
+        """`2,850 customers`, `1 customer`."""
+        return self._counted(count, self.nouns.case, self.nouns.cases)
+
+    def positives(self, count: float) -> str:
+        return self._counted(count, self.nouns.positive, self.nouns.positives)
+
+    def negatives(self, count: float) -> str:
+        return self._counted(count, self.nouns.negative, self.nouns.negatives)
+
+    def false_alarms(self, count: float) -> str:
+        return self._counted(count, self.nouns.false_alarm, self.nouns.false_alarms)
+
     def segment(self, by: str, segment: str) -> str:
         """`plan “Contract”`, or the segment alone where it already names its column."""
         column, value = shorten(clean(by).replace("*", " × "), 30), shorten(clean(segment), 40)
@@ -110,6 +127,10 @@ class Wording(Numbers):
     @cached_property
     def _model_names(self) -> dict[str, str]:
         return short_names((model.name for model in self.description.models), 28)
+
+    def _counted(self, count: float, one: str, many: str) -> str:
+        text = self.count(count)
+        return f"{text} {one if text == '1' else many}"
 
     def _misleads(self, metric: str, value: float, rounded: float) -> bool:
         band = self.settings.bands.band

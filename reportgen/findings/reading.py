@@ -1,0 +1,129 @@
+"""What every rule needs at hand: the whole data's figures as plain rows, and the report's words."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+import polars as pl
+
+from reportgen.evaluation.results import WHOLE, Results
+from reportgen.settings.costs import Cost
+from reportgen.wording import Wording, capital, clean, shorten
+
+Goal = Literal["top", "limit", "cost", "accuracy", "unstated"]
+# A band that starts here or higher counts as doing well.
+_WELL = {"auc": 0.75, "kappa": 0.4}
+
+
+class Row(dict[str, Any]):
+    """A row of a result table. A figure that the input doesn't support is None, like an undefined one."""
+
+    def __missing__(self, key: str) -> None:
+        return None
+
+
+def rows(table: pl.DataFrame, *conditions: pl.Expr, **equal: Any) -> list[Row]:
+    """The rows that meet the conditions and hold the given values. None matches null."""
+    if table.is_empty():
+        return []
+    tests = [*conditions, *(pl.col(key).eq_missing(value) for key, value in equal.items())]
+    return [Row(row) for row in (table.filter(tests) if tests else table).iter_rows(named=True)]
+
+
+class Reading:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.settings = results.settings
+        self.words = Wording.of(results)
+        self.nouns = self.words.nouns
+        self.models = [model.name for model in results.description.models]
+        self.classes = results.description.classes
+        self.is_binary = len(self.classes) == 2
+        self.whole = {row["model"]: row for row in rows(results.figures, WHOLE)}
+        self.scenario = self.settings.cost[0].name if self.settings.cost else None
+
+    @cached_property
+    def goal(self) -> Goal:
+        """What the user is trying to do, which settles the figure to lead with."""
+        if self.settings.top and any(row["top_recall"] is not None for row in self.whole.values()):
+            return "top"
+        if self.settings.has_limit and self.is_binary:
+            return "limit"
+        if not self.settings.cost:
+            return "unstated"
+        return "accuracy" if all(cost.ratio == 1 for cost in self.settings.cost) else "cost"
+
+    def cost(self, model: str, scenario: str | None, policy: str) -> Row:
+        """A policy's row of `costs` or `what_if` for the whole data; empty if there is none."""
+        return self._costs.get((model, scenario, policy), Row())
+
+    def saving(self, model: str, scenario: str | None) -> Row:
+        return self._savings.get((model, scenario), Row())
+
+    def baseline(self, model: str, scenario: str | None) -> Row:
+        """The cheapest way of doing without a model."""
+        options = [self.cost(model, scenario, policy) for policy in ("flag_none", "flag_all", "naive")]
+        return min(
+            (row for row in options if row["cost"] is not None), key=lambda r: r["cost"], default=Row()
+        )
+
+    def does_well(self, model: str, metric: str) -> bool:
+        """Judged by the band, so that no sentence contradicts bands that the user has replaced."""
+        scale = self.settings.bands.scale(metric)
+        band = self.settings.bands.band(metric, self.whole[model][metric])
+        return band is not None and (scale[band] >= _WELL[metric] or band == list(scale)[-1])
+
+    def name(self, model: str) -> str:
+        return self.words.model(model) if len(self.models) > 1 else "the model"
+
+    def subject(self, model: str) -> str:
+        """A model's name at the start of a sentence. A code such as `xgb_v2` keeps its case."""
+        name = self.name(model)
+        return capital(name) if name.replace(" ", "").isalpha() and name.islower() else name
+
+    def cut_off(self, model: str, with_value: bool = True) -> str:
+        """What makes the model's decisions now. It is today's only if the user gave it."""
+        threshold, given = self.results.thresholds[model], self.settings.threshold
+        if threshold is None:
+            return "today’s cut-off"
+        stated = model in given if isinstance(given, dict) else given is not None
+        value = f" of {self.words.cutoff(threshold, 6)}" if with_value or not stated else ""
+        return ("today’s cut-off" if stated else "the default cut-off") + value
+
+    def advised(self, model: str, threshold: float | None, digits: int = 3) -> str:
+        """A cut-off to act on, with enough digits that it takes in no lower step of the curve."""
+        if threshold is None:
+            return self.words.cutoff(None)
+        below = max((step for step in self._steps.get(model, ()) if step < threshold), default=None)
+        while below is not None and digits < 15 and self.words.floor(threshold, digits) <= below:
+            digits += 1
+        return self.words.cutoff(threshold, digits)
+
+    def naive(self, model: str) -> str:
+        """What the naive model does, as in "worse than flagging nobody"."""
+        label = self.whole[model]["naive_class"]
+        if self.is_binary:
+            return "flagging everybody" if label == self.classes[1] else "flagging nobody"
+        return f"always saying {self.words.label(label)}"
+
+    def scenario_name(self, scenario: Cost) -> str:
+        return f"“{shorten(clean(scenario.name), 40)}”"
+
+    @cached_property
+    def _costs(self) -> dict[tuple[str, str | None, str], Row]:
+        whole = [*rows(self.results.costs, by=None), *rows(self.results.what_if)]
+        return {(row["model"], row["scenario"], row["policy"]): row for row in whole}
+
+    @cached_property
+    def _savings(self) -> dict[tuple[str, str | None], Row]:
+        return {(row["model"], row["scenario"]): row for row in rows(self.results.savings)}
+
+    @cached_property
+    def _steps(self) -> dict[str, list[float]]:
+        whole = self.results.curves.filter(pl.col("by").is_null(), pl.col("threshold").is_not_null())
+        return dict(whole.group_by("model").agg("threshold").iter_rows())
+
+
+def rate(row: Row, part: str, rest: str) -> float | None:
+    """One cell's share of two, in a row of `costs`: recall is `rate(row, "tp", "fn")`."""
+    total = (row[part] or 0) + (row[rest] or 0)
+    return float(row[part] / total) if total else None
