@@ -1,0 +1,1 @@
+"""Predictions to small tidy tables: figures by group, costs, comparisons and curves."""

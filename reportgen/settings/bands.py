@@ -1,5 +1,6 @@
 """The rule-of-thumb bands for AUC and kappa."""
 
+import math
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -42,8 +43,12 @@ class Bands(Group):
             return self.auc
         return self.kappa if metric in ("kappa", "linear_kappa", "quadratic_kappa") else {}
 
+    def floors(self, metric: str) -> list[tuple[str, float]]:
+        """Each band, highest first, with the least value that counts as within it."""
+        starts = enumerate(self.scale(metric).items())
+        return [(name, start - SLACK if place else -math.inf) for place, (name, start) in starts][::-1]
+
     def band(self, metric: str, value: float | None) -> str | None:
-        scale = self.scale(metric)
-        if value is None or not scale:
-            return None
-        return list(scale)[sum(value >= start - SLACK for start in list(scale.values())[1:])]
+        return next(
+            (name for name, floor in self.floors(metric) if value is not None and value >= floor), None
+        )

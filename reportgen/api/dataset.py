@@ -1,0 +1,69 @@
+"""Data that is read once and can be evaluated whole or in parts."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from reportgen import sources
+from reportgen.api.evaluation import Evaluation
+from reportgen.evaluation import run
+from reportgen.evaluation.in_memory import InMemory
+from reportgen.evaluation.plan import Plan, check
+from reportgen.evaluation.results import Previous
+from reportgen.findings.gates import validate_gates
+from reportgen.settings import Settings, is_job_file, load_settings
+
+
+@dataclass(frozen=True)
+class Dataset:
+    settings: Settings
+    table: sources.Table
+
+    @property
+    def last_day(self) -> date | None:
+        return self.table.last_day
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(self.table.files)
+
+    def evaluate(
+        self,
+        where: Mapping[str, Sequence[str]] | None = None,
+        window: tuple[date, date] | None = None,
+        previous: Previous | None = None,
+    ) -> Evaluation:
+        predictions = self.table.select(where, window)
+        plan = Plan(self.settings, predictions.description)
+        check(plan, (model.name for model in self.table.description.models))
+        results = run.evaluate(InMemory(plan, predictions.rows))
+        return Evaluation(**vars(results) | {"previous": previous}, inputs=self.files)
+
+
+def open_dataset(source: Any, settings: Settings, filter_columns: Sequence[str] = ()) -> Dataset:
+    """`source` is a frame, or None for the one that the settings name."""
+    validate_gates(settings)
+    return Dataset(settings, sources.load(source, settings, filter_columns))
+
+
+def split_source(source: Any, keywords: Mapping[str, Any]) -> tuple[Any, Settings]:
+    """The frame, if `source` is one, and the settings from the job file, if it is one, and the keywords."""
+    if isinstance(source, list | tuple) and len(source) == 1 and is_job_file(source[0]):
+        source = source[0]
+    if is_job_file(source):
+        return None, load_settings(source, **keywords)
+    if isinstance(source, str | os.PathLike | list | tuple):
+        return None, load_settings(**{"source": source, **keywords})
+    return source, load_settings(**keywords)
+
+
+def evaluate(source: Any, /, **settings: Any) -> Evaluation:
+    """Evaluate the predictions in a frame, a file, or the source that a job file names.
+
+    Keywords are the settings, named as in a job file, whose keys they override.
+    """
+    frame, given = split_source(source, settings)
+    return open_dataset(frame, given).evaluate(window=given.window_days)

@@ -1,0 +1,42 @@
+"""What `evaluate` returns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from reportgen import findings
+from reportgen.evaluation.results import Results
+from reportgen.evaluation.tables import data_object
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Results):
+    """The result tables, as Polars frames: `metrics`, `costs`, `comparisons`, `findings` and more."""
+
+    inputs: tuple[Path, ...] = ()  # The files that were read, which no output may replace.
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """Rows read, used and excluded, and the positive class."""
+        return data_object(self)
+
+    @cached_property
+    def findings(self) -> pl.DataFrame:
+        return findings.table(findings.find(self))
+
+    def chart(self, name: str, **options: Any) -> Any:
+        """One of the report's charts, as an Altair chart. An unknown name lists those there are."""
+        from reportgen import charts
+
+        return charts.chart(self, name, **options)
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: {findings.summarise(self).headline}>"
+
+    def _repr_html_(self) -> str:
+        from reportgen import document
+
+        return document.summary_html(self)

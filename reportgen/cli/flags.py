@@ -1,0 +1,52 @@
+"""The settings as flags, read from their one declaration."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, get_origin
+
+import typer
+from pydantic.fields import FieldInfo
+
+from reportgen.settings import Settings
+from reportgen.settings.analysis import AnalysisSettings
+from reportgen.settings.data import DataSettings
+from reportgen.settings.presentation import PresentationSettings
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+PANELS = {
+    "Data": DataSettings,
+    "Analysis": AnalysisSettings,
+    "Document": PresentationSettings,
+    "Checks": Settings,
+}
+
+
+def _parameter(name: str, field: FieldInfo, shape: dict[str, Any]) -> inspect.Parameter:
+    flag = "--" + name.replace("_", "-")
+    is_switch = field.annotation is bool
+    option = typer.Option(
+        None,
+        f"{flag}/--no-{flag[2:]}" if is_switch else flag,
+        *([shape["short"]] if shape["short"] else []),
+        help=field.description,
+        metavar=None if is_switch else shape["metavar"],
+        show_default=False,
+        rich_help_panel=next(panel for panel, group in PANELS.items() if name in group.model_fields),
+    )
+    # Values stay text here: the settings parse them, so a flag and a job file can't disagree.
+    kind = bool if is_switch else list[str] if get_origin(field.annotation) in (tuple, dict) else str
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option, annotation=kind | None)
+
+
+def with_settings(command: Command) -> Command:
+    """Replace a command's `**flags` with an option for each setting that has a flag."""
+    signature = inspect.signature(command)
+    own = {name: p for name, p in signature.parameters.items() if p.kind is not p.VAR_KEYWORD}
+    flags = [
+        _parameter(name, field, field.json_schema_extra)
+        for name, field in Settings.model_fields.items()
+        if isinstance(field.json_schema_extra, dict) and name not in own
+    ]
+    vars(command)["__signature__"] = signature.replace(parameters=[*own.values(), *flags])
+    return command

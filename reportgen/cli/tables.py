@@ -1,0 +1,97 @@
+"""An evaluation as tables for a terminal."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import polars as pl
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from reportgen.api import Evaluation
+from reportgen.evaluation.results import WHOLE
+from reportgen.metrics import REGISTRY
+from reportgen.wording import Wording, clean
+
+KEY_FIGURES = ("n", "auc", "kappa", "accuracy", "naive_accuracy", "recall", "precision")
+CLASS_FIGURES = ("positives", "auc", "recall", "precision", "f1")
+MOST_ROWS = 60
+UNDEFINED = "–"
+
+
+def _print(title: str, labels: Sequence[str], figures: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    columns = [Column(Text(label), overflow="fold") for label in labels]
+    columns += [Column(Text(name), justify="right", overflow="fold") for name in figures]
+    table = Table(*columns, title=Text(clean(title), "bold"), title_justify="left", box=box.SIMPLE_HEAD)
+    for row in rows:
+        table.add_row(*(Text(clean(cell)) for cell in row))
+    console = Console()
+    # A file or a pipe has no width to fit, and a figure must never be cut short.
+    (console if console.is_terminal else Console(width=200)).print(table)
+
+
+def _figure(words: Wording, metric: str, value: float | None) -> str:
+    return UNDEFINED if value is None else words.figure(metric, value)
+
+
+def _models(evaluation: Evaluation, words: Wording) -> None:
+    for (model,), rows in evaluation.metrics.filter(WHOLE).group_by("model", maintain_order=True):
+        whole = evaluation.whole(str(model))
+        lines = [
+            (
+                REGISTRY[row["metric"]].label,
+                _figure(words, row["metric"], row["value"]),
+                "" if row["low"] is None else words.interval(row["metric"], whole),
+                row["note"] or row["band"] or "",
+            )
+            for row in rows.iter_rows(named=True)
+        ]
+        _print(str(model), ["Metric", "Value", "95% interval", "Reading"], [], lines)
+
+
+def _groups(words: Wording, title: str, key: str, rows: pl.DataFrame, metrics: Sequence[str]) -> None:
+    shown = [metric for metric in metrics if rows[metric].is_not_null().any()]
+    shown += [name for name, metric in REGISTRY.items() if metric.custom]
+
+    def line(row: dict[str, Any]) -> list[str]:
+        label = f"{row[key]}{' (too few to judge)' if row['too_few'] else ''}"
+        return [words.model(row["model"]), label, *(_figure(words, metric, row[metric]) for metric in shown)]
+
+    if len(rows) > MOST_ROWS:
+        title += f": the first {MOST_ROWS} of {len(rows):,} rows; --format csv has them all"
+    lines = map(line, rows.head(MOST_ROWS).iter_rows(named=True))
+    _print(title, ["Model", key.capitalize()], [REGISTRY[metric].label for metric in shown], lines)
+
+
+def _costs(evaluation: Evaluation, words: Wording) -> None:
+    lines = [
+        (
+            words.model(row["model"]),
+            row["scenario"] or "",
+            row["policy"],
+            "" if row["threshold"] is None else words.cutoff(row["threshold"]),
+            UNDEFINED if row["flagged"] is None else words.count(row["flagged"]),
+            UNDEFINED if row["cost"] is None else words.money(row["cost"]),
+        )
+        for row in evaluation.costs.filter(pl.col("by").is_null()).iter_rows(named=True)
+    ]
+    if lines:
+        _print("Costs", ["Model", "Scenario", "Policy"], ["Cut-off", "Flagged", "Cost"], lines)
+
+
+def show(evaluation: Evaluation) -> None:
+    words, figures = Wording.of(evaluation), evaluation.figures
+    overall = figures.filter(pl.col("class").is_null())
+    _models(evaluation, words)
+    if len(
+        classes := figures.drop_nulls("class").filter(pl.all_horizontal(pl.col("by", "period").is_null()))
+    ):
+        _groups(words, "By class", "class", classes, CLASS_FIGURES)
+    for by in evaluation.description.breakdowns:
+        _groups(words, f"By {by}", "segment", overall.filter(by=by), KEY_FIGURES)
+    if evaluation.every:
+        _groups(words, f"By {evaluation.every}", "period", overall.drop_nulls("period"), KEY_FIGURES)
+    _costs(evaluation, words)
+    if len(evaluation.findings):
+        _print("Findings", ["Severity", "Finding"], [], evaluation.findings.select("severity", "text").rows())

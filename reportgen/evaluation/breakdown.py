@@ -1,0 +1,128 @@
+"""One model over one set of groups: the whole data, a column's segments, or the periods."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.evaluation import measures
+from reportgen.evaluation.groups import Groups, Tally
+from reportgen.evaluation.inference import ENOUGH
+from reportgen.evaluation.measures import Measures
+from reportgen.evaluation.reducer import PERIOD, Reducer
+from reportgen.metrics import REGISTRY
+from reportgen.metrics.score_table import ScoreTable
+from reportgen.sources.predictions import Model
+
+CROSS = " × "
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    model: Model
+    by: str | None
+    keys: tuple[str, ...]
+    labels: dict[str, list[Any]]  # `segment` or `period` for each group; nothing for the whole data.
+    tally: Tally
+    measures: Measures  # A value for each group.
+    class_measures: Measures  # With more than two classes, a value for each group and class.
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        return {"model": self.model.name, "by": self.by, **self.labels}
+
+    @property
+    def is_periods(self) -> bool:
+        return self.keys == (PERIOD,)
+
+
+def _labels(keys: pl.DataFrame) -> dict[str, list[Any]]:
+    if not keys.width:
+        return {}
+    if keys.columns == [PERIOD]:
+        return {PERIOD: keys[PERIOD].to_list()}
+    return {"segment": [CROSS.join(row) for row in keys.iter_rows()]}
+
+
+def reduce(
+    reducer: Reducer, model: Model, by: str | None, keys: tuple[str, ...], every: str | None
+) -> tuple[Breakdown, list[ScoreTable]]:
+    """Also gives the score tables: one for two classes, and for more, each class's on the whole data."""
+    plan = reducer.plan
+    scores = plan.scores(model)
+    groups = Groups(
+        reducer.cells(model, keys, every, next(iter(scores), None)), keys, len(plan.description.classes)
+    )
+    tally = groups.tally()
+    found, by_class = measures.overall(plan, tally), measures.against_rest(tally)
+    tables: list[ScoreTable] = []
+    if plan.binary:
+        found |= {name: values[:, 1] for name, values in by_class.items()}
+        by_class = {}
+        if scores:
+            tables = [groups.score_table(groups.cells["score"], 1)]
+            found |= _of_scores(tables[0], model, binary=True)
+        found |= _custom(reducer, model, keys, every, groups.size)
+    else:
+        by_class["n"] = np.repeat(found["n"][:, None], groups.classes, axis=1)
+        by_class["too_few"] = (
+            np.minimum(by_class["effective_positives"], by_class["effective_negatives"]) < ENOUGH
+        )
+        if scores:
+            together, each, tables = _of_class_scores(reducer, model, groups, keys, every)
+            found, by_class = found | together, by_class | each
+    return Breakdown(model, by, keys, _labels(groups.keys), tally, found, by_class), tables
+
+
+def _of_scores(table: ScoreTable, model: Model, binary: bool) -> Measures:
+    return measures.ranking(table) | (measures.probabilities(table, binary) if model.is_probability else {})
+
+
+def _of_class_scores(
+    reducer: Reducer, model: Model, groups: Groups, keys: tuple[str, ...], every: str | None
+) -> tuple[Measures, Measures, list[ScoreTable]]:
+    each, pairwise, tables = [], [], []
+    for index, score in enumerate(reducer.plan.scores(model)):
+        cells = reducer.cells(model, keys, every, score)
+        if not cells.drop("score").equals(groups.cells.drop("score")):
+            groups = Groups(cells, keys, groups.classes)
+        table = groups.score_table(cells["score"], index)
+        each.append(_of_scores(table, model, binary=False))
+        pairwise.append(measures.pairwise_auc(groups, cells["score"], table.positive))
+        if not keys:
+            tables.append(ScoreTable(*table.sides))
+    by_class = {name: np.stack([found[name] for found in each], axis=1) for name in each[0]}
+    together = {
+        key: by_class.pop(key).sum(axis=1)
+        for key, metric in REGISTRY.items()
+        if metric.reads == "loss" and "class" not in metric.levels and key in by_class
+    }
+    return together | {"auc": measures.hand_till(np.stack(pairwise, axis=1))}, by_class, tables
+
+
+def _custom(reducer: Reducer, model: Model, keys: tuple[str, ...], every: str | None, size: int) -> Measures:
+    plan, found = reducer.plan, {}
+    has = {"score": model.has_score, "predicted": plan.decides(model)}
+    for key, metric in REGISTRY.items():
+        if not metric.custom:
+            continue
+        reads = set(metric.formula().meta.root_names())
+        if (plan.settings.count or plan.settings.weight) and "weight" not in reads:
+            raise InputError(
+                f"The metric {key!r} doesn't read pl.col('weight'), so it would ignore the counts or weights "
+                "of these rows. Use that column in its expression."
+            )
+        if not all(has.get(name, True) for name in reads):
+            continue
+        try:
+            values = reducer.aggregate(model, keys, every, {key: metric.formula()})[key].cast(pl.Float64)
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"The metric {key!r} failed: {str(error).splitlines()[0]}") from error
+        if len(values) != size:
+            raise InputError(
+                f"The metric {key!r} must give one number for a group. End it with .mean() or .sum()."
+            )
+        found[f"custom_{key}"] = np.nan_to_num(values.to_numpy(), nan=np.nan, posinf=np.nan, neginf=np.nan)
+    return found

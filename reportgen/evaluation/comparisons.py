@@ -1,0 +1,161 @@
+"""Is one model really better? Each pair's difference, paired where the models scored the same cases."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from reportgen.evaluation import row_values
+from reportgen.evaluation.breakdown import Breakdown
+from reportgen.evaluation.figures import TOO_FEW
+from reportgen.evaluation.frames import Piece
+from reportgen.evaluation.inference import ALPHA, Z95, holm, mcnemar, z_for
+from reportgen.evaluation.intervals import auc_variance
+from reportgen.evaluation.reducer import Products, Reducer, RowValue
+from reportgen.metrics.runs import Array
+from reportgen.metrics.score_table import ScoreTable
+from reportgen.settings.costs import Cost
+
+COLUMNS = "model other metric scenario difference low high p_value p_adjusted paired more_cases note"
+UNPAIRED = "Unpaired: the models aren't known to have scored the same cases."
+NO_SPREAD = "No interval: the difference is the same on every case."
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A model's results on the whole data."""
+
+    found: Breakdown
+    table: ScoreTable | None  # Kept only for paired tests.
+    best_thresholds: Mapping[str, float]  # By scenario; NaN for flagging nobody.
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """One figure for several models, with its covariance."""
+
+    entrants: Sequence[Entrant]
+    values: Array
+    covariance: Array
+    both_right: Array | None = None  # For McNemar's test.
+
+
+def _pooled(parts: Sequence[Products]) -> Products:
+    return Products(**{name: sum(vars(part)[name] for part in parts) for name in vars(parts[0])})
+
+
+def _covariance_of_means(sums: Products) -> Array:
+    mean, size = sums.first / sums.weight, sums.weight**2 / sums.weight2
+    shift = np.outer(mean, sums.cross)
+    centred = sums.second - shift - shift.T + np.outer(mean, mean) * sums.weight2
+    return np.asarray(centred / sums.weight**2 * (size / (size - 1) if size > 1 + 1e-9 else np.nan))
+
+
+def _auc(reducer: Reducer, entrants: Sequence[Entrant]) -> Estimates:
+    values = np.array([e.found.measures["auc"][0] for e in entrants])
+    if not reducer.plan.description.paired or np.isnan(values).any():
+        return Estimates(entrants, values, np.diag([auc_variance(e.found.measures)[0] for e in entrants]))
+    classes = reducer.products([(e.found.model, e.table) for e in entrants if e.table])
+    return Estimates(entrants, values, np.add(*map(_covariance_of_means, classes)))
+
+
+def _means(
+    reducer: Reducer, entrants: Sequence[Entrant], values: Sequence[RowValue]
+) -> tuple[Estimates, Array]:
+    """The mean of a value on each row; also, if paired, the summed products."""
+    asked = [(e.found.model, value) for e, value in zip(entrants, values, strict=True)]
+    batches = [asked] if reducer.plan.description.paired else [[one] for one in asked]
+    parts = [_pooled(reducer.products(batch)) for batch in batches]
+    covariances = [_covariance_of_means(part) for part in parts]
+    covariance = covariances[0] if len(parts) == 1 else np.diag(np.ravel(covariances))
+    means = np.concatenate([part.first / part.weight for part in parts])
+    return Estimates(entrants, means, covariance), parts[0].second
+
+
+def _accuracy(reducer: Reducer, entrants: Sequence[Entrant]) -> Estimates:
+    values = np.array([e.found.measures["right"][0] / e.found.measures["n"][0] for e in entrants])
+    if not reducer.plan.description.paired:
+        sizes = np.array([e.found.measures["effective_n"][0] for e in entrants])
+        return Estimates(entrants, values, np.diag(values * (1 - values) / sizes))
+
+    def is_right(ns: Any) -> Any:
+        return (ns.col("actual") == ns.col("predicted")).cast(ns.Float64)
+
+    found, both_right = _means(reducer, entrants, [is_right] * len(entrants))
+    return Estimates(entrants, values, found.covariance, None if reducer.plan.settings.weight else both_right)
+
+
+def _cost(reducer: Reducer, entrants: Sequence[Entrant], cost: Cost, at_best: bool) -> Estimates:
+    def on_row(entrant: Entrant, ns: Any) -> Any:
+        said = ns.col("predicted")
+        if at_best and entrant.best_thresholds:
+            threshold = entrant.best_thresholds[cost.name]
+            said = ns.lit(0) if math.isnan(threshold) else row_values.flagged_at(ns, threshold)
+        return row_values.cost_of(ns, reducer.plan, cost, said)
+
+    found, _ = _means(reducer, entrants, [partial(on_row, entrant) for entrant in entrants])
+    scale = entrants[0].found.measures["n"][0] if reducer.plan.description.paired else 1_000
+    return Estimates(entrants, found.values * scale, found.covariance * scale**2)
+
+
+def _pair(found: Estimates, i: int, j: int, tests: int) -> dict[str, Any]:
+    first, second = found.entrants[i].found, found.entrants[j].found
+    difference, covariance = found.values[i] - found.values[j], found.covariance
+    row = {
+        "model": first.model.name,
+        "other": second.model.name,
+        "difference": difference,
+        "p_value": math.nan,
+    }
+    if first.measures["too_few"][0] or second.measures["too_few"][0]:
+        return row | {"note": TOO_FEW}
+    apart = covariance[i, i] + covariance[j, j]
+    variance = apart - 2 * covariance[i, j]
+    if variance <= 1e-10 * apart:
+        is_level = abs(difference) <= 1e-12 * abs(found.values[i])
+        return row | {"p_value": float(is_level), "note": NO_SPREAD}
+    error = math.sqrt(variance)
+    z = abs(difference) / error
+    row |= {
+        "low": difference - Z95 * error,
+        "high": difference + Z95 * error,
+        "p_value": math.erfc(z / math.sqrt(2)),
+    }
+    if (right := found.both_right) is not None:
+        row["p_value"] = mcnemar(round(right[i, i] - right[i, j]), round(right[j, j] - right[i, j]))
+    if z > 1e-6:
+        cases = min(side.tally["count"].sum() for side in (first, second))
+        row["more_cases"] = max(
+            math.ceil(cases * ((z_for(ALPHA / 2 / tests) + z_for(1 - POWER)) / z) ** 2 - cases), 1
+        )
+    return row
+
+
+def _family(found: Estimates, paired: bool, metric: str, scenario: str | None = None) -> Iterator[Piece]:
+    pairs = list(combinations(range(len(found.entrants)), 2))
+    rows = [_pair(found, i, j, len(pairs)) for i, j in pairs]
+    for row, adjusted in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
+        settled = {"more_cases": None} if adjusted < ALPHA else {}
+        shared = {"metric": metric, "scenario": scenario, "p_adjusted": adjusted, "paired": paired}
+        yield {"note": None if paired else UNPAIRED} | row | shared | settled
+
+
+def compare(reducer: Reducer, entrants: Sequence[Entrant]) -> Iterator[Piece]:
+    plan, paired = reducer.plan, reducer.plan.description.paired
+    ranked = [entrant for entrant in entrants if plan.binary and entrant.found.model.has_score]
+    deciding = [entrant for entrant in entrants if plan.decides(entrant.found.model)]
+    if len(ranked) > 1:
+        yield from _family(_auc(reducer, ranked), paired, "auc")
+    if len(deciding) > 1:
+        yield from _family(_accuracy(reducer, deciding), paired, "accuracy")
+    unit = "" if paired else "_per_1000"
+    for cost in plan.settings.cost:
+        if len(deciding) > 1:
+            yield from _family(_cost(reducer, deciding, cost, False), paired, f"cost{unit}", cost.name)
+        if ranked and len(entrants) > 1:
+            yield from _family(_cost(reducer, entrants, cost, True), paired, f"best_cost{unit}", cost.name)

@@ -1,0 +1,95 @@
+"""The cost of each policy under each scenario, for a breakdown's groups."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reportgen.evaluation.breakdown import Breakdown
+from reportgen.evaluation.frames import Piece
+from reportgen.evaluation.limits import limited
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.pricing import Pricing, at_choice, lowest, threshold_at
+from reportgen.evaluation.validation import Folds, Validated
+from reportgen.metrics.runs import Array
+from reportgen.metrics.score_table import Ladder, ScoreTable
+from reportgen.settings.costs import Cost
+
+COLUMNS = "model by segment scenario policy threshold flagged cost cost_per_1000 tp fp fn tn note"
+WHAT_IF = tuple(Cost(name=f"{ratio}:1", fp=1, fn=ratio) for ratio in (1, 5, 18))
+UNMET = "No cut-off meets the limit."
+
+
+class Policies:
+    """The ways to decide that one model has in one breakdown."""
+
+    def __init__(self, plan: Plan, found: Breakdown, table: ScoreTable | None) -> None:
+        self.plan, self.found, self.table = plan, found, table
+        self._folds: dict[int, Folds] = {}
+
+    def pricings(self, scenarios: Sequence[Cost]) -> list[Pricing]:
+        return [
+            Pricing(cost.name, self.found.tally, i if cost.columns else self.plan.cost_matrix(cost))
+            for i, cost in enumerate(scenarios)
+        ]
+
+    def _row(
+        self, policy: str, pricing: Pricing | None, fp: Array, tp: Array, extra: Array
+    ) -> dict[str, object]:
+        negatives, positives = self.found.tally.support.T
+        row = {"policy": policy, "flagged": tp + fp, "tp": tp, "fp": fp}
+        row |= {"fn": np.maximum(positives - tp, 0), "tn": np.maximum(negatives - fp, 0)}
+        return self.found.scope | row | (self._cost(pricing.name, pricing.cost(extra)) if pricing else {})
+
+    def _cost(self, scenario: str, cost: Array) -> dict[str, object]:
+        return {"scenario": scenario, "cost": cost, "cost_per_1000": 1000 * cost / self.found.measures["n"]}
+
+    def _chosen(
+        self, policy: str, pricing: Pricing | None, ladder: Ladder, choice: Array
+    ) -> dict[str, object]:
+        fp, tp = (at_choice(side.at_least(), choice) for side in ladder.sides)
+        extra = at_choice(pricing.extra(ladder), choice) if pricing else fp
+        return self._row(policy, pricing, fp, tp, extra) | {"threshold": threshold_at(ladder, choice)}
+
+    def fixed(self, pricing: Pricing) -> Iterator[Piece]:
+        """The policies that choose nothing."""
+        tally, extra = self.found.tally, pricing.tallied()
+        if self.plan.decides(self.found.model):
+            fp, tp = tally["weight"][:, :, 1].T
+            row = self._row("current", pricing, fp, tp, extra[:, :, 1].sum(axis=1))
+            yield row | {"threshold": self.plan.threshold(self.found.model)}
+        nothing = np.zeros(len(extra))
+        yield self._row("flag_none", pricing, nothing, nothing, nothing)
+        yield self._row("flag_all", pricing, tally.support[:, 0], tally.support[:, 1], extra.sum(axis=(1, 2)))
+
+    def best(self, pricing: Pricing, table: ScoreTable) -> Piece:
+        ladder = pricing.ladder(table)
+        return self._chosen(
+            "best", pricing, ladder, lowest(ladder.runs, pricing.extra(ladder), pricing.tolerance)
+        )
+
+    def limited(self, pricing: Pricing | None, table: ScoreTable) -> Piece:
+        ladder = pricing.ladder(table) if pricing else table.steps
+        choice, is_met = limited(self.plan.settings, ladder, pricing)
+        row = self._chosen("limited", pricing, ladder, choice)
+        blanked = {name: np.where(is_met, v, np.nan) for name, v in row.items() if isinstance(v, np.ndarray)}
+        return row | blanked | {"note": [None if met else UNMET for met in is_met]}
+
+    def validate(self, pricing: Pricing, table: ScoreTable) -> tuple[Piece, Validated]:
+        ladder = pricing.ladder(table)
+        result = self._folds.setdefault(id(ladder), Folds(ladder)).validate(pricing)
+        fp, tp = (result.total(side, rungs.at_least()) for side, rungs in enumerate(ladder.sides))
+        return self._row("validated", pricing, fp, tp, result.extra(pricing)), result
+
+    def of_classes(self) -> Iterator[Piece]:
+        """With more than two classes: the model's decisions, and naming the cheapest class every time."""
+        tally = self.found.tally
+        for cost in self.plan.settings.cost:
+            amounts, classes = self.plan.cost_matrix(cost), self.plan.description.classes
+            current, single = (tally["weight"] * amounts).sum(axis=(1, 2)), tally.support @ amounts
+            notes = [f"Always {classes[index]}." for index in single.argmin(axis=1)]
+            yield self.found.scope | self._cost(cost.name, current) | {"policy": "current"}
+            yield (
+                self.found.scope
+                | self._cost(cost.name, single.min(axis=1))
+                | {"policy": "naive", "note": notes}
+            )

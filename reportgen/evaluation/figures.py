@@ -1,0 +1,197 @@
+"""The registry's formulas over every scope at once: the `figures` and `metrics` tables."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from reportgen.evaluation import frames
+from reportgen.evaluation.breakdown import Breakdown
+from reportgen.evaluation.frames import Piece
+from reportgen.evaluation.intervals import KAPPAS, Interval, intervals
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.results import SCOPE
+from reportgen.metrics import REGISTRY, Metric
+from reportgen.metrics.cells import CELLS, Agreement, Cells
+from reportgen.metrics.runs import Array, divide
+
+TOO_FEW = "Too few to judge: under 20 cases of a class."
+NO_WIDTH = "No interval: it would have no width, which would overstate the certainty."
+NOT_NORMAL = "No interval: too few cases are flagged, or agree, for the large-sample formula."
+NO_FORMULA = "No interval for the mean over pairs of classes; each class's AUC has one."
+SOME_CLASSES = "Averaged over the classes for which it is defined."
+LACKS = {
+    "decisions": "the scores aren't probabilities and no --threshold was given",
+    "scores": "the input has no scores",
+    "probabilities": "the scores aren't probabilities",
+}
+
+
+def _pieces(plan: Plan, breakdowns: Sequence[Breakdown]) -> list[Piece]:
+    """A row for each group, followed by one for each class of each group where there are more than two."""
+    pieces: list[Piece] = []
+    start, classes = 0, plan.description.classes
+    for found in breakdowns:
+        model, size = found.model, len(found.tally.support)
+        scope = np.arange(start, start := start + size)
+        shared = {
+            "has_decisions": plan.decides(model),
+            "has_scores": model.has_score,
+            "has_probabilities": model.has_score and model.is_probability,
+            "model": model.name,
+            "by": found.by,
+        }
+        naive = [classes[index] for index in found.measures["naive_class"]]
+        pieces.append({**found.measures, **found.labels, **shared, "scope": scope, "naive_class": naive})
+        if found.class_measures:
+            labels = {
+                name: [label for label in labels for _ in classes] for name, labels in found.labels.items()
+            }
+            arrays = {name: values.ravel() for name, values in found.class_measures.items()}
+            arrays |= {
+                "scope": scope.repeat(len(classes)),
+                "effective_n": found.measures["effective_n"].repeat(len(classes)),
+            }
+            pieces.append({**arrays, **labels, **shared, "class": list(classes) * size, "is_class": True})
+    return pieces
+
+
+class Figures:
+    def __init__(self, plan: Plan, breakdowns: Sequence[Breakdown], incomplete: Sequence[date]) -> None:
+        self._plan, self._incomplete = plan, list(incomplete)
+        pieces = _pieces(plan, breakdowns)
+        self._keys = frames.table(pieces, " ".join([*SCOPE, "naive_class"]))
+        names = {name for piece in pieces for name in piece} - set(self._keys.columns)
+        self._known: dict[str, Array] = defaultdict(
+            lambda: np.full(len(self._keys), np.nan), {name: frames.numbers(pieces, name) for name in names}
+        )
+        self._metrics = {key: metric for key, metric in REGISTRY.items() if self._applies(metric).any()}
+        self._values = self._compute()
+        self._intervals = intervals(self._values, self._known)
+
+    def _applies(self, metric: Metric) -> Array:
+        """The rows for which the metric is listed."""
+        settings, is_class = self._plan.settings, self._known["is_class"] == 1
+        if not {"top": settings.top, "order": settings.ordered}.get(metric.needs, True):
+            return np.zeros_like(is_class)
+        level = "binary" if self._plan.binary else "multiclass"
+        return np.where(is_class, "class" in metric.levels, level in metric.levels)
+
+    def _lacks(self, metric: Metric) -> list[tuple[Array, str]]:
+        """The rows whose model can't give the metric, each with the reason."""
+        needs = {"probabilities": ("scores", "probabilities"), "top": ("scores",)}.get(
+            metric.needs, (metric.needs,)
+        )
+        return [(self._known[f"has_{need}"] == 0, LACKS[need]) for need in needs if need in LACKS]
+
+    def _compute(self) -> dict[str, Array]:
+        known = self._known
+        inputs = {
+            "cells": Cells(*map(pl.col, CELLS)),
+            "agreement": Agreement(*(pl.col(field.name) for field in fields(Agreement))),
+        }
+        values = {key: known[f"custom_{key}" if m.custom else key] for key, m in self._metrics.items()}
+        direct = {key: m.formula(inputs[m.reads]) for key, m in self._metrics.items() if m.reads in inputs}
+        values |= self._select(direct, known)
+        values = {key: self._masked(self._metrics[key], column) for key, column in values.items()}
+        # A macro average reads the rows of the classes, and never the row that it goes on.
+        is_class = known["is_class"] == 1
+        readable = known.copy()
+        readable.update(values | {"auc": np.where(is_class, values["auc"], np.nan)})
+        derived = self._select(
+            {k: m.formula() for k, m in self._metrics.items() if m.reads == "figures"}, readable
+        )
+        values |= {key: self._masked(self._metrics[key], column) for key, column in derived.items()}
+        values["base_rate"] = divide(values["positives"], values["n"])
+        values["flag_rate"] = divide(values["tp"] + values["fp"], values["n"])
+        return values
+
+    @staticmethod
+    def _select(formulas: dict[str, pl.Expr], known: dict[str, Array]) -> dict[str, Array]:
+        names = {name for formula in formulas.values() for name in formula.meta.root_names()}
+        frame = pl.DataFrame({name: known[name] for name in names}, nan_to_null=True)
+        return {column.name: column.to_numpy() for column in frame.select(**formulas)}
+
+    def _masked(self, metric: Metric, values: Array) -> Array:
+        missing = np.logical_or.reduce([~self._applies(metric), *(rows for rows, _ in self._lacks(metric))])
+        return np.where(missing, np.nan, values)
+
+    def wide(self) -> pl.DataFrame:
+        known, values = self._known, self._values
+        columns = {key: values.get(key, known["absent"]) for key in (*REGISTRY, "base_rate", "flag_rate")}
+        for key in (*self._intervals, "top_precision", "top_recall"):
+            columns[f"{key}_low"], columns[f"{key}_high"] = self._interval(key)
+        columns |= {name: known[name] for name in ("mean_score", "top_size", "top_positives", "effective_n")}
+        columns["base_brier"] = values["base_rate"] * (1 - values["base_rate"])
+        flags = {
+            "too_few": known["too_few"] == 1,
+            "incomplete": [day in self._incomplete for day in self._keys["period"]],
+        }
+        return self._keys.hstack(pl.DataFrame(columns | flags, nan_to_null=True))[self._order()]
+
+    def _order(self) -> Array:
+        return self._known["scope"].argsort(kind="stable")
+
+    def _interval(self, key: str) -> Interval:
+        return self._intervals.get(key, (self._known["absent"], self._known["absent"]))
+
+    def _notes(self, key: str, metric: Metric) -> list[tuple[Array, str]]:
+        """The rows that each note fits. The first that fits is used."""
+        known, no_interval = self._known, np.isnan(self._interval(key)[0])
+        undefined = [*self._lacks(metric), (np.isnan(self._values[key]), metric.undefined)]
+        notes = [(rows, f"Undefined because {reason}.") for rows, reason in undefined]
+        is_count = metric.reads in ("cells", "agreement") and metric.bounds == (0, None)
+        if not is_count:
+            notes.append((known["too_few"] == 1, TOO_FEW))
+        if key in KAPPAS:
+            notes.append((known["kappa_is_normal"] == 0, NOT_NORMAL))
+        if key == "auc" and not self._plan.binary:
+            notes.append((known["is_class"] != 1, NO_FORMULA))
+        if key in (*KAPPAS, "auc"):
+            notes.append((no_interval, NO_WIDTH))
+        if key.startswith("macro_") and not metric.custom:
+            scope = known["scope"].astype(np.intp)
+            gaps = np.bincount(
+                scope, np.isnan(self._values[key.removeprefix("macro_")]) & (known["is_class"] == 1)
+            )
+            notes.append((gaps[scope] > 0, SOME_CLASSES))
+        return notes
+
+    def long(self) -> pl.DataFrame:
+        texts: list[str | None] = [None]
+
+        def coded(choices: list[tuple[Array, str]]) -> Array:
+            codes = np.zeros(len(self._keys), dtype=np.uint32)
+            for rows, text in reversed(choices):
+                codes[rows] = len(texts)
+                texts.append(text)
+            return codes
+
+        bands, order = self._plan.settings.bands, self._order()
+        rows, metrics = np.nonzero(
+            np.stack([self._applies(m) for m in self._metrics.values()], axis=1)[order]
+        )
+        rows = order[rows]
+
+        def stacked(columns: list[Array]) -> Array:
+            return np.asarray(np.stack(columns)[metrics, rows])
+
+        band = stacked(
+            [
+                coded([(self._values[k] >= start, name) for name, start in bands.floors(k)])
+                for k in self._metrics
+            ]
+        )
+        note = stacked([coded(self._notes(key, metric)) for key, metric in self._metrics.items()])
+        columns = {
+            "metric": pl.Series(list(self._metrics)).gather(metrics),
+            "value": stacked([self._values[key] for key in self._metrics]) + 0.0,
+            "low": stacked([self._interval(key)[0] for key in self._metrics]),
+            "high": stacked([self._interval(key)[1] for key in self._metrics]),
+            "band": pl.Series(texts, dtype=pl.String).gather(band),
+            "note": pl.Series(texts, dtype=pl.String).gather(note),
+        }
+        return self._keys.drop("naive_class")[rows].hstack(pl.DataFrame(columns, nan_to_null=True))

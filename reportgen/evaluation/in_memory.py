@@ -1,0 +1,86 @@
+"""The reducer for rows that fit in memory. It merges nothing: each row is an entry."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from reportgen.evaluation import row_values
+from reportgen.evaluation.periods import period_start
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.reducer import PERIOD, Products, RowValue
+from reportgen.metrics.runs import Array, Runs, in_threads
+from reportgen.metrics.score_table import ScoreTable
+from reportgen.sources.predictions import Model
+
+
+class InMemory:
+    def __init__(self, plan: Plan, rows: Mapping[str, pl.DataFrame]) -> None:
+        self.plan = plan
+        self._rows = {model.name: self._decided(model, rows[model.name]) for model in plan.description.models}
+
+    def _decided(self, model: Model, rows: pl.DataFrame) -> pl.DataFrame:
+        said = row_values.decision(pl, self.plan, model)
+        return rows if said is None else rows.with_columns(predicted=said.cast(pl.UInt8))
+
+    def _keyed(self, model: Model, keys: tuple[str, ...], every: str | None) -> pl.DataFrame:
+        rows = self._rows[model.name]
+        return rows.with_columns(period_start(every).alias(PERIOD)) if every and PERIOD in keys else rows
+
+    def days(self) -> pl.Series:
+        return pl.concat(rows["time"].unique() for rows in self._rows.values()).unique().sort()
+
+    def cells(
+        self, model: Model, keys: tuple[str, ...], every: str | None, score: str | None
+    ) -> pl.DataFrame:
+        rows = self._keyed(model, keys, every)
+        columns = {name: rows[name] for name in (*keys, "actual", "predicted") if name in rows}
+        cells = pl.DataFrame(columns | ({"score": rows[score]} if score else {}))
+        sums = row_values.sums(pl, self.plan, model)
+        return cells.hstack(rows.select(**sums)) if sums else cells
+
+    def products(self, values: Sequence[tuple[Model, RowValue]]) -> list[Products]:
+        rows = self._rows[values[0][0].name]
+        columns = [
+            value if isinstance(value, ScoreTable) else self._rows[model.name].select(value(pl)).to_series()
+            for model, value in values
+        ]
+
+        def for_class(index: int) -> Products:
+            mask = rows["actual"] == index
+            x = np.empty((len(values), int(mask.sum())))
+
+            def fill(m: int) -> None:
+                if isinstance(value := columns[m], ScoreTable):
+                    scores = self._rows[values[m][0].name]["score"].filter(mask).to_numpy()
+                    _place(value, index, scores, x[m])
+                else:
+                    x[m] = value.filter(mask).to_numpy()
+
+            in_threads(fill, range(len(values)), x.size)
+            if not (self.plan.settings.count or self.plan.settings.weight):
+                return Products(x.shape[1], x.shape[1], x.sum(axis=1), x.sum(axis=1), x @ x.T)
+            once, squared = (
+                rows.select(row_values.worth(pl, self.plan, power)).to_series().filter(mask).to_numpy()
+                for power in (1, 2)
+            )
+            return Products(once.sum(), squared.sum(), x @ once, x @ squared, (x * squared) @ x.T)
+
+        return [for_class(index) for index in rows["actual"].unique().sort()]
+
+    def aggregate(
+        self, model: Model, keys: tuple[str, ...], every: str | None, expressions: Mapping[str, pl.Expr]
+    ) -> pl.DataFrame:
+        rows = self._keyed(model, keys, every)
+        labels = [pl.col(name) == 1 for name in ("actual", "predicted") if name in rows]
+        rows = rows.with_columns(*labels, weight=row_values.worth(pl, self.plan))
+        if not keys:
+            return rows.select(**expressions)
+        return rows.group_by(keys).agg(**expressions).sort(keys).drop(keys)
+
+
+def _place(table: ScoreTable, index: int, scores: Array, out: Array) -> None:
+    # Looking scores up in sorted order is several times faster than in row order, sort included.
+    order = scores.argsort()
+    other = table.sides[1 - index].at(scores[order], Runs.of([len(scores)]))
+    out[order] = other.share(other.outscoring)

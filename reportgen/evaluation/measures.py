@@ -1,0 +1,113 @@
+"""The arrays that the registry's formulas and the intervals read, with a value for each group."""
+
+import numpy as np
+import polars as pl
+
+from reportgen.evaluation.groups import Groups, Tally, effective_size
+from reportgen.evaluation.inference import ENOUGH
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.variances import kappa_is_normal, kappa_variance, penalties, placement_variances
+from reportgen.metrics import REGISTRY, Metric
+from reportgen.metrics.runs import Array, Runs, divide
+from reportgen.metrics.score_table import ScoreTable, Side
+
+Measures = dict[str, Array]
+
+
+def _kappa_penalties(plan: Plan) -> dict[str, Array]:
+    schemes = penalties(len(plan.description.classes))
+    return schemes if plan.settings.ordered and not plan.binary else {"": schemes[""]}
+
+
+def overall(plan: Plan, tally: Tally) -> Measures:
+    """What the whole confusion matrix gives: the fields of `Agreement`, and their uncertainty."""
+    weight, weight2 = tally["weight"], tally["weight2"].sum(axis=(1, 2))
+    actual, predicted = tally.support, weight.sum(axis=1)
+    given = plan.description.naive_class
+    naive_class = actual.argmax(axis=1) if given is None else np.full(len(actual), given)
+    schemes = _kappa_penalties(plan)
+
+    def paired_up(first: Array, second: Array, penalty: Array = schemes[""]) -> Array:
+        return np.asarray((first @ penalty * second).sum(axis=1))
+
+    measures = {
+        "n": actual.sum(axis=1),
+        "effective_n": effective_size(actual.sum(axis=1), weight2),
+        "right": weight.trace(axis1=1, axis2=2),
+        "naive": actual[np.arange(len(actual)), naive_class],
+        "naive_class": naive_class,
+        "actual_mix": paired_up(actual, actual),
+        "predicted_mix": paired_up(predicted, predicted),
+        "kappa_is_normal": kappa_is_normal(tally),
+        "too_few": (tally.effective >= ENOUGH).sum(axis=1) < 2,
+    }
+    for prefix, penalty in schemes.items():
+        measures[f"{prefix}wrong"] = (weight * penalty).sum(axis=(1, 2))
+        measures[f"{prefix}chance_wrong"] = paired_up(actual, predicted, penalty)
+        measures[f"{prefix}kappa_variance"] = kappa_variance(tally, penalty)
+    return measures
+
+
+def against_rest(tally: Tally) -> Measures:
+    """The four cells, and their squared weights, for each group and class."""
+    measures: Measures = {}
+    for suffix, sums in (("", tally["weight"]), ("2", tally["weight2"])):
+        others = 1 - np.eye(sums.shape[1])
+        missed = sums * others
+        measures[f"tp{suffix}"] = sums.diagonal(axis1=1, axis2=2)
+        measures[f"fp{suffix}"] = missed.sum(axis=1)
+        measures[f"fn{suffix}"] = missed.sum(axis=2)
+        measures[f"tn{suffix}"] = ((others @ sums) * others).sum(axis=2)
+    measures["effective_positives"] = tally.effective
+    measures["effective_negatives"] = effective_size(
+        measures["fp"] + measures["tn"], measures["fp2"] + measures["tn2"]
+    )
+    return measures
+
+
+def ranking(table: ScoreTable) -> Measures:
+    measures = {key: metric.formula(table) for key, metric in REGISTRY.items() if metric.reads == "table"}
+    measures["negative_spread"], measures["positive_spread"] = placement_variances(table, measures["auc"])
+    return measures
+
+
+def _loss_sum(metric: Metric, side: Side, is_positive: bool) -> Array:
+    if metric.key in side.sums:  # An entry that merges different scores brings its own exact sum.
+        return side.runs.sum(side.sums[metric.key])
+    score = pl.col("score").cast(pl.Float64)
+    losses = pl.DataFrame({"score": side.scores}).select(metric.formula(score if is_positive else 1 - score))
+    return side.runs.sum(side.weigh(losses.to_series().to_numpy()))
+
+
+def score_mass(side: Side) -> Array:
+    """Each entry's scores, summed with their weights."""
+    return (
+        side.sums["mass"] if "mass" in side.sums else side.weigh(side.scores.astype(np.float64, copy=False))
+    )
+
+
+def probabilities(table: ScoreTable, binary: bool) -> Measures:
+    """With more classes, a loss that is scored on the true class alone comes as that class's sum."""
+    total = table.negative.total() + table.positive.total()
+    measures = {"mean_score": sum(side.runs.sum(score_mass(side)) for side in table.sides) / total}
+    for key, metric in REGISTRY.items():
+        if metric.reads == "loss":
+            loss = _loss_sum(metric, table.positive, True)
+            if binary or "class" in metric.levels:
+                loss += _loss_sum(metric, table.negative, False)
+            measures[key] = loss / total
+    return measures
+
+
+def pairwise_auc(groups: Groups, scores: pl.Series, positive: Side) -> Array:
+    """For each group and class, the share of that class's cases that `positive` outscores."""
+    everyone = groups.every_class(scores)
+    rungs = positive.at(everyone.scores, Runs(everyone.runs.edges[:: groups.classes]))
+    won = everyone.runs.sum(everyone.weigh(rungs.share(rungs.outscoring)))
+    return divide(won, everyone.total()).reshape(-1, groups.classes)
+
+
+def hand_till(pairwise: Array) -> Array:
+    """The mean AUC over the ordered pairs of different classes that a group has (Hand and Till, 2001)."""
+    counts = ~np.isnan(pairwise) & ~np.eye(pairwise.shape[1], dtype=bool)
+    return np.minimum(divide(np.where(counts, pairwise, 0).sum(axis=(1, 2)), counts.sum(axis=(1, 2))), 1)

@@ -1,0 +1,127 @@
+"""Everything that is worked out for one model. Only one breakdown's score table is held at a time."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from reportgen.evaluation import curves, ratios, shifts
+from reportgen.evaluation.breakdown import Breakdown, reduce
+from reportgen.evaluation.calibration import calibration
+from reportgen.evaluation.comparisons import Entrant
+from reportgen.evaluation.costs import WHAT_IF, Policies
+from reportgen.evaluation.frames import Piece
+from reportgen.evaluation.gaps import gaps
+from reportgen.evaluation.pricing import Pricing, as_written
+from reportgen.evaluation.reducer import PERIOD, Reducer
+from reportgen.evaluation.savings import savings
+from reportgen.evaluation.top import TopList, deciles
+from reportgen.metrics.score_table import ScoreTable
+from reportgen.sources.predictions import Model
+
+
+class ModelRun:
+    def __init__(self, reducer: Reducer, model: Model, every: str | None) -> None:
+        self._reducer, self._plan, self._model, self._every = reducer, reducer.plan, model, every
+        self.pieces: dict[str, list[Any]] = defaultdict(list)  # By the name of the result table.
+        self.points: list[ratios.Point] = []
+        self._top: TopList | None = None
+        self.entrant = self._whole()
+        segments = [self._part(by, keys) for by, keys in self._plan.description.breakdowns.items()]
+        self.breakdowns = [self.entrant.found, *segments, *([self._part(None, (PERIOD,))] if every else [])]
+        if self._top:
+            for found in self.breakdowns:
+                found.measures.update(self._top.share_of(found))
+
+    def _reduce(self, by: str | None, keys: tuple[str, ...]) -> tuple[Breakdown, ScoreTable | None]:
+        found, tables = reduce(self._reducer, self._model, by, keys, self._every)
+        if not self._plan.binary:
+            for label, table in zip(self._plan.description.classes, tables, strict=False):
+                self.pieces["curves"].append(
+                    found.scope | {"class": label} | curves.curve(curves.thinned(table, 40))
+                )
+            return found, None
+        if tables and self._plan.settings.top and keys == ((PERIOD,) if self._every else ()):
+            self._top = TopList(self._reducer, found, tables[0], self._every)
+        return found, next(iter(tables), None)
+
+    def _whole(self) -> Entrant:
+        plan = self._plan
+        found, table = self._reduce(None, ())
+        if plan.decides(self._model):
+            classes = plan.description.classes
+            cells = {
+                "actual": [label for label in classes for _ in classes],
+                "said": list(classes) * len(classes),
+            }
+            self.pieces["confusion"].append(found.scope | cells | {"count": found.tally["weight"].ravel()})
+        policies = Policies(plan, found, table)
+        self._price(policies)
+        if not plan.binary:
+            return Entrant(found, None, {})
+        pricings = policies.pricings(plan.settings.cost or WHAT_IF)
+        if not plan.settings.cost:
+            for pricing in pricings:
+                self.pieces["what_if"] += self._unvalidated(policies, pricing).values()
+        self.points = ratios.candidates(found, table)
+        if table is None:
+            return Entrant(found, None, {})
+        self._draw(found, table, pricings)
+        best = {row["scenario"]: float(row["threshold"][0]) for row in self.pieces["savings"]}
+        is_needed_again = plan.description.paired and len(plan.description.models) > 1
+        return Entrant(found, ScoreTable(*table.sides) if is_needed_again else None, best)
+
+    def _part(self, by: str | None, keys: tuple[str, ...]) -> Breakdown:
+        found, table = self._reduce(by, keys)
+        self.pieces["shifts"] += shifts.tests(self._plan, found, table)
+        if found.is_periods:
+            return found
+        self._price(Policies(self._plan, found, table))
+        if self._plan.binary and self._plan.decides(self._model):
+            self.pieces["gaps"] += gaps(found)
+        if table:
+            self.pieces["curves"] += curves.segment_curves(found, table)
+        return found
+
+    @staticmethod
+    def _unvalidated(policies: Policies, pricing: Pricing) -> dict[str, Piece]:
+        rows = {row["policy"]: row for row in policies.fixed(pricing)}
+        if policies.table:
+            rows["best"] = policies.best(pricing, policies.table)
+        return {name: rows[name] for name in ("current", "best", "flag_none", "flag_all") if name in rows}
+
+    def _price(self, policies: Policies) -> None:
+        settings, table, costs = self._plan.settings, policies.table, self.pieces["costs"]
+        if not self._plan.binary:
+            costs += policies.of_classes()
+            return
+        if table and settings.has_limit and not settings.cost:
+            costs.append(policies.limited(None, table))
+        for pricing in policies.pricings(settings.cost):
+            rows = self._unvalidated(policies, pricing)
+            if table:
+                if settings.has_limit:
+                    rows["limited"] = policies.limited(pricing, table)
+                rows["validated"], validated = policies.validate(pricing, table)
+                if not policies.found.keys:
+                    self.pieces["savings"].append(
+                        savings(pricing, rows, validated, self._model.has_predicted)
+                    )
+            costs += rows.values()
+
+    def _draw(self, found: Breakdown, table: ScoreTable, pricings: list[Pricing]) -> None:
+        pieces, is_probability = self.pieces, self._model.is_probability
+        marked = [np.ravel(row.get("threshold")) for row in pieces["costs"] + pieces["what_if"]]
+        marked += [
+            np.ravel(self._plan.threshold(self._model)),
+            *([curves.ROUND_CUTS] if is_probability else []),
+        ]
+        ladder = curves.thinned(table, 60, np.concatenate([cuts.astype(np.float64) for cuts in marked]))
+        pieces["curves"].append(found.scope | curves.curve(ladder))
+        for pricing in pricings:
+            line = {"threshold": as_written(ladder.cuts), "cost": pricing.cost(pricing.extra(ladder))}
+            pieces["cost_curves"].append({"model": self._model.name, "scenario": pricing.name} | line)
+        pieces["distribution"].append(curves.distribution(found, table))
+        pieces["deciles"].append(deciles(found, table))
+        if is_probability:
+            pieces["calibration"].append(calibration(found, table))

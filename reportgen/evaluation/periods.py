@@ -1,0 +1,57 @@
+"""The calendar: how long a period is, and which ones the data covers only in part."""
+
+from dataclasses import dataclass
+from datetime import date
+from statistics import median_low
+from typing import Self
+
+import polars as pl
+
+from reportgen.errors import InputError
+
+MAX_PERIODS = 5_000
+LENGTHS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q"}
+# The longest span, in days, for which each length is the default.
+DEFAULT_UP_TO = {"day": 21, "week": 182, "month": 1_096}
+
+
+def period_start(every: str) -> pl.Expr:
+    """The first day of the period that holds `time`. Weeks start on Monday."""
+    return pl.col("time").dt.truncate(LENGTHS[every])
+
+
+@dataclass(frozen=True)
+class Calendar:
+    every: str
+    span: tuple[date, date]
+    incomplete: tuple[date, ...]
+
+    @classmethod
+    def of(cls, days: pl.Series, every: str | None) -> Self:
+        first, last = days[0], days[-1]
+        every = every or next(
+            (e for e, most in DEFAULT_UP_TO.items() if (last - first).days < most), "quarter"
+        )
+        start, time = pl.col("start"), pl.col("time")
+        periods = (
+            days.to_frame("time")
+            .group_by(start=period_start(every), maintain_order=True)
+            .agg(first=time.first(), last=time.last())
+            .select(
+                start,
+                before=(pl.col("first") - start).dt.total_days(),
+                after=(start.dt.offset_by(LENGTHS[every]) - pl.col("last")).dt.total_days() - 1,
+            )
+        )
+        if len(periods) > MAX_PERIODS:
+            raise InputError(
+                f"From {first} to {last} there are {len(periods):,} {every}s with data, and the limit is "
+                f"{MAX_PERIODS:,}. Choose a longer period with --every, or check that --time holds dates."
+            )
+        starts, before, after = (column.to_list() for column in periods.iter_columns())
+        # Data from working days alone, or one batch a month, leaves the same days empty in every period.
+        partial = {
+            starts[0]: before[0] > median_low(before[1:] or [0]),
+            starts[-1]: after[-1] > median_low(after[:-1] or [0]) or (len(starts) == 1 and before[0] > 0),
+        }
+        return cls(every, (first, last), tuple(day for day, is_partial in partial.items() if is_partial))

@@ -1,0 +1,88 @@
+"""What is worked out for each row before rows are summed.
+
+`ns` is the expression namespace: Polars, or another with the same `col`, `lit` and `when`.
+"""
+
+from typing import Any
+
+from reportgen.evaluation.plan import Plan
+from reportgen.settings.costs import Cost
+from reportgen.sources.predictions import Model
+
+
+def worth(ns: Any, plan: Plan, power: int = 1) -> Any:
+    """A row's cases, times its sampling weight to a power."""
+    value = ns.col("count") if plan.settings.count else ns.lit(1.0)
+    for _ in range(power if plan.settings.weight else 0):
+        value = value * ns.col("weight")
+    return value
+
+
+def _outcome_cost(ns: Any, plan: Plan, cost: Cost, flagged: bool) -> Any:
+    if cost.columns:
+        cells = (cost.fp, cost.tp) if flagged else (cost.tn, cost.fn)
+    else:
+        cells = tuple(plan.cost_matrix(cost)[:, int(flagged)].tolist())
+    negative, positive = (
+        ns.col(plan.description.cost_columns[cell]) if isinstance(cell, str) else ns.lit(cell)
+        for cell in cells
+    )
+    return ns.when(ns.col("actual") == 1).then(positive).otherwise(negative)
+
+
+def cost_of(ns: Any, plan: Plan, cost: Cost, predicted: Any) -> Any:
+    """What the decision `predicted`, a class's index, costs on each row."""
+    if plan.binary:
+        flagged, left = (_outcome_cost(ns, plan, cost, flag) for flag in (True, False))
+        return ns.when(predicted == 1).then(flagged).otherwise(left)
+    amounts = plan.cost_matrix(cost)
+    cell = ns.col("actual").cast(ns.Int32) * len(amounts) + predicted.cast(ns.Int32)
+    return cell.replace_strict(dict(enumerate(amounts.ravel().tolist())), return_dtype=ns.Float64)
+
+
+def decision(ns: Any, plan: Plan, model: Model) -> Any | None:
+    """The index of the class that the model says, if it says one."""
+    if model.has_predicted:
+        return ns.col("predicted")
+    if plan.binary:
+        threshold = plan.threshold(model)
+        return None if threshold is None else flagged_at(ns, threshold)
+    scores = [ns.col(name) for name in plan.scores(model)]
+    highest = ns.max_horizontal(*scores)
+    tops = [
+        ns.when(score == highest).then(ns.lit(k)).otherwise(len(scores)) for k, score in enumerate(scores)
+    ]
+    return ns.min_horizontal(*tops)
+
+
+def flagged_at(ns: Any, threshold: float) -> Any:
+    return (ns.col("score") >= threshold).cast(ns.Int8)
+
+
+def sums(ns: Any, plan: Plan, model: Model) -> dict[str, Any]:
+    """The columns to add up over the rows that an entry of a score table stands for.
+
+    For scenario `i`, if it names a column: `base_i` is the cost of not flagging, `delta_i` what flagging
+    adds, and `delta2_i` its square. A `_flagged` sum takes only the rows that the given labels flag.
+    """
+    settings = plan.settings
+    columns = {"count": ns.col("count")} if settings.count else {}
+    once, squared = worth(ns, plan), worth(ns, plan, 2)
+    if settings.weight:
+        columns |= {"weight": once, "weight2": squared}
+    squares = {}
+    for i, cost in enumerate(settings.cost if plan.binary else ()):
+        if cost.columns:
+            base = _outcome_cost(ns, plan, cost, False)
+            delta = _outcome_cost(ns, plan, cost, True) - base
+            squares[f"delta2_{i}"] = squared * delta * delta
+            columns |= {
+                f"base_{i}": once * base,
+                f"delta_{i}": once * delta,
+                f"delta2_{i}": squares[f"delta2_{i}"],
+            }
+        else:
+            squares["weight2"] = squared
+    if model.has_score and model.has_predicted:
+        columns |= {f"{name}_flagged": square * ns.col("predicted") for name, square in squares.items()}
+    return columns

@@ -1,0 +1,81 @@
+"""Whether the saving from a new cut-off is beyond noise, and over which cost ratios it holds."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from reportgen.evaluation.frames import Piece
+from reportgen.evaluation.inference import ALPHA, z_for
+from reportgen.evaluation.pricing import Pricing
+from reportgen.evaluation.validation import Validated
+
+COLUMNS = (
+    "model scenario threshold validated saving saving_se saves baseline baseline_cost gain gain_se "
+    "beats_baseline baseline_saving baseline_saving_se baseline_saves holds_from holds_to"
+)
+
+
+def savings(pricing: Pricing, policies: Mapping[str, Piece], validated: Validated, by_labels: bool) -> Piece:
+    """For the whole data. Two policies' costs differ only on the cases that just one of them flags."""
+    cost = {name: float(row["cost"][0]) for name, row in policies.items()}
+    squares = pricing.tallied(2)[0]
+    everyone, current = float(squares.sum()), float(squares[:, 1].sum())
+    chosen = float(validated.extra(pricing, 2)[0])
+    baseline = "flag_none" if cost["flag_none"] <= cost["flag_all"] else "flag_all"
+
+    def compare(names: str, amount: float, differing: float) -> dict[str, float | bool]:
+        error = max(differing - amount**2 / pricing.tally["count"].sum(), 0) ** 0.5
+        is_shown = amount > z_for(ALPHA) * error + pricing.tolerance[0]
+        return dict(zip(names.split(), (amount, error, bool(is_shown)), strict=True))
+
+    def apart_from_baseline(flagged: float) -> float:
+        return flagged if baseline == "flag_none" else everyone - flagged
+
+    row = {
+        "model": policies["best"]["model"],
+        "scenario": pricing.name,
+        "threshold": policies["best"]["threshold"],
+        "validated": cost["validated"],
+        "baseline": baseline,
+        "baseline_cost": cost[baseline],
+        **compare(
+            "gain gain_se beats_baseline", cost[baseline] - cost["validated"], apart_from_baseline(chosen)
+        ),
+    }
+    if "current" in cost:
+        both = _flagged_by_both(pricing, validated, by_labels)
+        row |= compare(
+            "saving saving_se saves", cost["current"] - cost["validated"], chosen + current - 2 * both
+        )
+        names = "baseline_saving baseline_saving_se baseline_saves"
+        row |= compare(names, cost["current"] - cost[baseline], apart_from_baseline(current))
+    else:
+        row |= {"saves": False, "baseline_saves": False}
+    is_ratio = not isinstance(pricing.amounts, int) and pricing.term(0)[1] > 0 > pricing.term(1)[1]
+    return row | (_holds(policies) if is_ratio else {})
+
+
+def _flagged_by_both(pricing: Pricing, validated: Validated, by_labels: bool) -> float:
+    if by_labels:
+        return float(validated.extra(pricing, 2, "_flagged")[0])
+    # Of two cut-offs on one score, the higher flags a subset of what the lower does.
+    ladder, current = validated.folds.ladder, pricing.tallied(2)[0, :, 1]
+    return sum(
+        float(validated.total(side, np.minimum(pricing.extra_by_side(ladder, side, 2), current[side]))[0])
+        for side in (0, 1)
+    )
+
+
+def _holds(policies: Mapping[str, Piece]) -> dict[str, float | None]:
+    """Cost is fp + ratio * fn, so each alternative bounds the ratio on one side."""
+    best, floors, ceilings = policies["best"], [], []
+    for name in {"current", "flag_none", "flag_all"} & set(policies):
+        more_alarms, fewer_misses = (
+            (best["fp"] - policies[name]["fp"])[0],
+            (policies[name]["fn"] - best["fn"])[0],
+        )
+        if more_alarms > 0 and fewer_misses > 0:
+            floors.append(more_alarms / fewer_misses)
+        elif more_alarms < 0 and fewer_misses < 0:
+            ceilings.append(more_alarms / fewer_misses)
+    return {"holds_from": max(floors, default=None), "holds_to": min(ceilings, default=None)}

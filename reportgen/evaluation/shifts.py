@@ -1,0 +1,161 @@
+"""Tests of each segment against the other segments, and of each period against the earlier ones."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.evaluation.breakdown import Breakdown
+from reportgen.evaluation.frames import Piece
+from reportgen.evaluation.groups import effective_size
+from reportgen.evaluation.inference import ALPHA, ENOUGH, arcsine, share_z, upper_tail
+from reportgen.evaluation.intervals import auc_variance
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.top import tenths
+from reportgen.metrics.runs import Array, Runs, divide
+from reportgen.metrics.score_table import ScoreTable
+
+COLUMNS = "model by segment period metric value reference p_value alarm"
+SKILLS = ("auc", "balanced_accuracy")
+# With enough rows any difference is beyond noise, so it must also be large enough to matter.
+LEAST_GAP = 0.03 - 1e-12
+LEAST_RELATIVE_CHANGE = 0.2
+LEAST_PSI = 0.1
+
+Others = Callable[[Array], Array]
+
+
+def _earlier(values: Array) -> Array:
+    return np.concatenate([np.zeros_like(values[:1]), values.cumsum(axis=0)[:-1]])
+
+
+def _rest(values: Array) -> Array:
+    return np.add(_earlier(values), _earlier(values[::-1])[::-1])
+
+
+def _row(
+    found: Breakdown, metric: str, value: Array, reference: Array, p: Array, matters: Array
+) -> dict[str, Any]:
+    p = np.where(found.measures["too_few"], np.nan, p)
+    return found.scope | {
+        "metric": metric,
+        "value": value,
+        "reference": reference,
+        "p_value": p,
+        "matters": matters,
+    }
+
+
+def _auc(found: Breakdown, others: Others) -> dict[str, Any]:
+    """Against the others' own AUCs: where base rates differ, all segments lie below the pooled one."""
+    measures, sizes = found.measures, found.tally.effective
+    auc, own = measures["auc"], auc_variance(measures)
+    usable = ~np.isnan(own)
+    sizes_used = sizes * usable[:, None]
+    weight = divide(sizes_used.prod(axis=1), sizes.sum(axis=1))
+    reference = divide(others(weight * np.nan_to_num(auc)), others(weight))
+    reference_variance = divide(others(weight**2 * np.nan_to_num(own)), others(weight) ** 2)
+    # A small segment's own variance is often too low, so the one that the others imply is its floor.
+    spreads = np.nan_to_num(np.stack([measures["negative_spread"], measures["positive_spread"]], axis=1))
+    freedom = np.maximum(sizes_used - 1, 0)
+    implied = divide(divide(others(spreads * freedom), others(freedom)), sizes).sum(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        z = (reference - auc) / np.sqrt(np.maximum(own, implied) + reference_variance)
+    z[(others(sizes_used) < ENOUGH).any(axis=1)] = np.nan
+    return _row(found, "auc", auc, reference, upper_tail(z), reference - auc >= LEAST_GAP)
+
+
+def _against_others(
+    hits: Array, cases: Array, squares: Array, others: Others
+) -> tuple[Array, Array, Array, Array]:
+    """A share and its effective size, then the same for the others."""
+    return (
+        divide(hits, cases),
+        effective_size(cases, squares),
+        divide(others(hits), others(cases)),
+        effective_size(others(cases), others(squares)),
+    )
+
+
+def _balanced_accuracy(found: Breakdown, others: Others) -> dict[str, Any]:
+    """The mean recall of the classes that both sides have enough of, which the mix of classes can't move."""
+    tally = found.tally
+    hits = tally["weight"].diagonal(axis1=1, axis2=2)
+    recall, size, other, other_size = _against_others(
+        hits, tally.support, tally["weight2"].sum(axis=2), others
+    )
+    counts = np.minimum(size, other_size) >= ENOUGH
+    classes = np.where(counts.sum(axis=1) >= 2, counts.sum(axis=1), 0)
+
+    def mean(values: Array) -> Array:
+        return divide(np.where(counts, values, 0).sum(axis=1), classes)
+
+    (own, own_variance), (rest, rest_variance) = arcsine(recall, size), arcsine(other, other_size)
+    z = mean(rest - own) / np.sqrt(divide(mean(own_variance + rest_variance), classes))
+    return _row(
+        found,
+        "balanced_accuracy",
+        mean(recall),
+        mean(other),
+        upper_tail(z),
+        mean(other - recall) >= LEAST_GAP,
+    )
+
+
+def _rates(found: Breakdown, decides: bool) -> Iterator[dict[str, Any]]:
+    weight, support, squares = found.tally["weight"], found.tally.support, found.tally["weight2"].sum(axis=2)
+    fractions = {"base_rate": (support[:, 1], support.sum(axis=1), squares.sum(axis=1))}
+    if decides:
+        for metric, actual in (("recall", 1), ("false_positive_rate", 0)):
+            fractions[metric] = (weight[:, actual, 1], support[:, actual], squares[:, actual])
+    for metric, fraction in fractions.items():
+        value, size, reference, reference_size = _against_others(*fraction, _earlier)
+        z = np.where(reference_size < ENOUGH, np.nan, share_z(value, size, reference, reference_size))
+        least = np.minimum(LEAST_GAP, LEAST_RELATIVE_CHANGE * reference)
+        yield _row(
+            found, metric, value, reference, 2 * upper_tail(np.abs(z)), np.abs(value - reference) > least
+        )
+
+
+def _stability(found: Breakdown, table: ScoreTable) -> dict[str, Any]:
+    """The population stability index, over the tenths of the first period that is large enough to judge."""
+    first, size = int(found.measures["too_few"].argmin()), found.measures["effective_n"]
+    ends = np.unique(tenths(table.group(first))[0].cuts[:-1])
+    cuts = np.append(np.full(1, -np.inf, ends.dtype), ends)
+    ladder = table.at(np.tile(cuts, len(size)), Runs(np.arange(len(size) + 1) * len(cuts)))
+    at_least = (ladder.negative.at_least() + ladder.positive.at_least()).reshape(len(size), -1)
+    shares = -np.diff(at_least, axis=1, append=0) / at_least[:, :1]
+    shares = shares[:, shares.any(axis=0)]
+    # An empty bin counts as half a case, or the index would be infinite.
+    shares = np.where(shares > 0, shares, 0.5 / size[:, None])
+    psi = ((shares - shares[first]) * np.log(shares / shares[first])).sum(axis=1)
+    psi[:first] = np.nan
+    # Under no change this is chi-squared, whose tail Wilson and Hilferty's cube root gives.
+    freedom = max(shares.shape[1] - 1, 1)
+    root = np.cbrt(psi / (1 / size + 1 / size[first]) / freedom)
+    p = upper_tail((root - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom)))
+    p[first] = np.nan
+    return _row(found, "psi", psi, np.full(len(psi), np.nan), p, psi >= LEAST_PSI)
+
+
+def tests(plan: Plan, found: Breakdown, table: ScoreTable | None) -> Iterator[dict[str, Any]]:
+    others = _earlier if found.is_periods else _rest
+    yield _auc(found, others) if table else _balanced_accuracy(found, others)
+    if found.is_periods and plan.binary:
+        yield from _rates(found, plan.decides(found.model))
+        if table:
+            yield _stability(found, table)
+
+
+def with_alarms(rows: Sequence[dict[str, Any]]) -> list[Piece]:
+    """Share the chance of a false alarm among all the tests of skill, and again among all the others."""
+    counts = {
+        is_skill: sum(
+            int((~np.isnan(row["p_value"])).sum()) for row in rows if (row["metric"] in SKILLS) == is_skill
+        )
+        for is_skill in (True, False)
+    }
+    return [
+        row | {"alarm": row["matters"] & (row["p_value"] * counts[row["metric"] in SKILLS] < ALPHA / 2)}
+        for row in rows
+    ]

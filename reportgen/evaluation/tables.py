@@ -1,0 +1,15 @@
+"""The `data` object of the result tables."""
+
+from typing import Any
+
+from reportgen.evaluation.results import Results
+
+
+def data_object(results: Results) -> dict[str, Any]:
+    description = results.description
+    return {
+        "rows_read": description.rows_read,
+        "rows_used": description.rows_used,
+        "excluded": dict(description.excluded),
+        "positive": description.positive,
+    }

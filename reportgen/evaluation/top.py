@@ -1,0 +1,94 @@
+"""The top of the ranked list. Cases tied at its end share the remaining places pro rata."""
+
+import numpy as np
+
+from reportgen.evaluation.breakdown import Breakdown
+from reportgen.evaluation.frames import Piece
+from reportgen.evaluation.groups import Groups
+from reportgen.evaluation.measures import Measures
+from reportgen.evaluation.pricing import as_written
+from reportgen.evaluation.reducer import Reducer
+from reportgen.metrics.runs import Array, Runs, divide
+from reportgen.metrics.score_table import Ladder, ScoreTable
+
+DECILE_COLUMNS = "model decile threshold n positives precision lift cumulative_recall cumulative_lift"
+
+
+def list_ends(table: ScoreTable, sizes: Array, runs: Runs) -> tuple[Ladder, Array]:
+    """For lists of these sizes: the lowest score on each, and the share of its cases that get on."""
+    wanted = sizes * (1 - 1e-12)
+    cuts = np.full(len(sizes), -np.inf, dtype=table.positive.scores.dtype)
+    for side in table.sides:
+        if not len(side.scores):
+            continue
+        # Bisect, for all lists at once, to this class's highest score that fills the list.
+        first = runs.spread(side.runs.edges[:-1])
+        low, high = first - 1, runs.spread(side.runs.edges[1:])
+        while (is_open := high - low > 1).any():
+            middle = (low + high) // 2
+            ladder = table.at(side.scores.take(middle, mode="clip"), runs)
+            fills = ladder.negative.at_least() + ladder.positive.at_least() >= wanted
+            low, high = np.where(is_open & fills, middle, low), np.where(is_open & ~fills, middle, high)
+        cuts = np.where(low >= first, np.maximum(cuts, side.scores.take(low, mode="clip")), cuts)
+    ladder = table.at(cuts, runs)
+    room = sizes - ladder.negative.above() - ladder.positive.above()
+    return ladder, np.clip(divide(room, ladder.negative.tied() + ladder.positive.tied()), 0, 1)
+
+
+class TopList:
+    """One model's list: one for each period where there are periods, and otherwise one in all."""
+
+    def __init__(self, reducer: Reducer, found: Breakdown, table: ScoreTable, every: str | None) -> None:
+        self._reducer, self._every, self._keys = reducer, every, found.keys
+        sizes = np.array([reducer.plan.settings.top_size(cases) for cases in found.measures["n"]])
+        ladder, self._shares = list_ends(table, sizes, Runs(np.arange(len(sizes) + 1)))
+        self._cuts = ladder.cuts
+
+    def share_of(self, found: Breakdown) -> Measures:
+        """What each of a breakdown's groups has on the list."""
+        cells = self._reducer.cells(found.model, tuple({*found.keys, *self._keys}), self._every, "score")
+        periods = Groups(cells, self._keys, 2).codes
+        cuts, shares = (values[0 if periods is None else periods] for values in (self._cuts, self._shares))
+        scores = cells["score"].to_numpy()
+        parts = (scores > cuts, (scores == cuts) * shares)
+        groups = Groups(cells, found.keys, 2)
+
+        def total(name: str) -> Array:
+            worth = groups.sum(name)
+            # Whole and shared places are summed apart, so that row order can't reach the last bit.
+            sums = (
+                np.bincount(groups.by_class, p if worth is None else p * worth, 2 * groups.size)
+                for p in parts
+            )
+            return np.asarray(np.add(*sums).reshape(-1, 2))
+
+        weight = total("weight")
+        return {
+            "top_size": weight.sum(axis=1),
+            "top_positives": weight[:, 1],
+            "top_size2": total("weight2").sum(axis=1),
+        }
+
+
+def tenths(table: ScoreTable) -> tuple[Ladder, Array]:
+    """The ends of the top tenth, two tenths and so on, of a table with one group."""
+    cases = sum(side.total()[0] for side in table.sides)
+    return list_ends(table, cases * np.arange(1, 11) / 10, Runs.of([10]))
+
+
+def deciles(found: Breakdown, table: ScoreTable) -> Piece:
+    ladder, shares = tenths(table)
+    cases, positives = found.measures["n"][0], found.tally.support[0, 1]
+    caught = ladder.positive.above() + shares * ladder.positive.tied()
+    within = np.diff(caught, prepend=0)
+    return {
+        "model": found.model.name,
+        "decile": np.arange(1, 11),
+        "threshold": as_written(ladder.cuts),
+        "n": cases / 10,
+        "positives": within,
+        "precision": np.minimum(within / (cases / 10), 1),
+        "lift": divide(within * 10, positives),
+        "cumulative_recall": divide(caught, positives),
+        "cumulative_lift": divide(caught * 10 / np.arange(1, 11), positives),
+    }

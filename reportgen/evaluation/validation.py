@@ -1,0 +1,68 @@
+"""What choosing the cut-off costs on cases that had no say in the choice."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from zlib import crc32
+
+import numpy as np
+
+from reportgen.evaluation.pricing import NOBODY, Pricing, lowest
+from reportgen.metrics.runs import Array
+from reportgen.metrics.score_table import Ladder
+
+FOLDS = 5
+SEED = 20_260_302
+
+
+@dataclass(frozen=True)
+class Folds:
+    """The cases from one cut up to the next form a cell, for each class, which is dealt among the folds."""
+
+    ladder: Ladder
+
+    def cells(self, at_least: Array) -> Array:
+        return np.subtract(at_least, self.ladder.runs.following(at_least))
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each cell's share in each fold, by fold, class and cut."""
+        counts = (
+            np.stack([self.cells(side.at_least("count")) for side in self.ladder.sides])
+            .round()
+            .astype(np.int64)
+        )
+        shares = np.zeros((FOLDS, *counts.shape), dtype=np.float64)
+        for start, end in self.ladder.runs.spans():
+            # Each group draws afresh, so that a segment's figure is that of its rows alone. The seed takes
+            # in the counts, or one stream's luck would tilt every report of a similar size the same way.
+            cells = np.ascontiguousarray(counts[:, start:end])
+            drawn = np.random.default_rng([SEED, crc32(cells)]).multinomial(cells, [1 / FOLDS] * FOLDS)
+            shares[:, :, start:end] = drawn.transpose(2, 0, 1)
+        shares /= np.maximum(counts, 1)
+        return shares
+
+    def validate(self, pricing: Pricing) -> "Validated":
+        runs, extra = self.ladder.runs, pricing.extra(self.ladder)
+        negative, positive = (self.cells(pricing.extra_by_side(self.ladder, side)) for side in (0, 1))
+        places, flagged = np.arange(len(extra)), np.zeros((2, len(extra)))
+        for held_out in self.shares:
+            others = extra - runs.tails(held_out[0] * negative + held_out[1] * positive)
+            choice = lowest(runs, others, pricing.tolerance)
+            flagged += held_out * (places >= runs.spread(np.where(choice == NOBODY, len(extra), choice)))
+        return Validated(self, flagged)
+
+
+@dataclass(frozen=True)
+class Validated:
+    folds: Folds
+    flagged: Array  # The share of each cell, by class and cut, that the other folds' cut-off flags.
+
+    def total(self, side: int, at_least: Array) -> Array:
+        """A sum over one class's flagged cases, from its value at each cut."""
+        return self.folds.ladder.runs.sum(self.flagged[side] * self.folds.cells(at_least))
+
+    def extra(self, pricing: Pricing, power: int = 1, suffix: str = "") -> Array:
+        ladder = self.folds.ladder
+        return np.add(
+            *(self.total(side, pricing.extra_by_side(ladder, side, power, suffix)) for side in (0, 1))
+        )

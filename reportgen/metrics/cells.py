@@ -1,0 +1,107 @@
+"""What the cut-off metrics read, and how a formula over it becomes an expression over rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import polars as pl
+
+from reportgen.metrics.arguments import Column, flags, weights
+from reportgen.metrics.registry import About, Metric, declare, publish
+
+CELLS = ("tp", "fp", "fn", "tn")
+
+
+def ratio(top: pl.Expr, bottom: pl.Expr) -> pl.Expr:
+    """Null where there is nothing to divide by."""
+    return pl.when(bottom > 0).then(top / bottom)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """A confusion matrix of any size, summed up. Sums of disagreement lose no digits to cancellation."""
+
+    n: pl.Expr
+    right: pl.Expr
+    wrong: pl.Expr
+    naive: pl.Expr  # The cases in the naive model's class.
+    chance_wrong: pl.Expr  # Actual total times predicted total, over pairs of different classes.
+    actual_mix: pl.Expr  # The same for actual times actual.
+    predicted_mix: pl.Expr
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A two-class confusion matrix, in Float64 because integer products wrap."""
+
+    tp: pl.Expr
+    fp: pl.Expr
+    fn: pl.Expr
+    tn: pl.Expr
+
+    @property
+    def agreement(self) -> Agreement:
+        positives, negatives = self.tp + self.fn, self.fp + self.tn
+        flagged, unflagged = self.tp + self.fp, self.fn + self.tn
+        return Agreement(
+            n=positives + negatives,
+            right=self.tp + self.tn,
+            wrong=self.fp + self.fn,
+            naive=pl.max_horizontal(positives, negatives),
+            chance_wrong=positives * unflagged + negatives * flagged,
+            actual_mix=2 * positives * negatives,
+            predicted_mix=2 * flagged * unflagged,
+        )
+
+
+class DecisionMetric(Protocol):
+    def __call__(
+        self,
+        actual: Column,
+        predicted: Column | None = None,
+        *,
+        count: Column | None = None,
+        weight: Column | None = None,
+    ) -> pl.Expr: ...
+
+
+def _expression(metric: Metric) -> DecisionMetric:
+    def expression(
+        actual: Column,
+        predicted: Column | None = None,
+        *,
+        count: Column | None = None,
+        weight: Column | None = None,
+    ) -> pl.Expr:
+        if predicted is None and metric.needs != "outcomes":
+            raise TypeError(f"{metric.key}() needs the predicted classes as its second argument")
+        truth, said = flags(actual), flags(actual if predicted is None else predicted)
+        worth = weights(count, weight)
+        masks = (truth & said, ~truth & said, truth & ~said, ~truth & ~said)
+        sums = [(mask if worth is None else mask * worth).sum().cast(pl.Float64) for mask in masks]
+        # Inside a struct each cell is summed once, however often the formula reads it.
+        cells = Cells(*map(pl.field, CELLS))
+        value = metric.formula(cells.agreement if metric.reads == "agreement" else cells)
+        if metric.bounds == (0, None) and worth is None:
+            value = value.cast(pl.Int64)
+        matrix = pl.struct(total.alias(name) for name, total in zip(CELLS, sums, strict=True))
+        return matrix.struct.with_fields(value.alias("value")).struct.field("value").alias(metric.key)
+
+    return publish(metric, expression)
+
+
+def of_cells(about: About) -> Callable[[Callable[[Cells], pl.Expr]], DecisionMetric]:
+    """Declare a formula over the four cells."""
+    return lambda formula: _expression(declare(formula.__name__, about, reads="cells", formula=formula))
+
+
+def of_agreement(about: About) -> Callable[[Callable[[Agreement], pl.Expr]], DecisionMetric]:
+    """Declare a formula that holds for any number of classes."""
+    return lambda formula: _expression(declare(formula.__name__, about, reads="agreement", formula=formula))
+
+
+def rate(about: About) -> Callable[[Callable[[Cells], tuple[pl.Expr, pl.Expr]]], DecisionMetric]:
+    """Declare a share of cases as its numerator and denominator, which gives it a Wilson interval."""
+    return lambda parts: _expression(
+        declare(parts.__name__, about, reads="cells", formula=lambda c: ratio(*parts(c)), fraction=parts)
+    )
