@@ -1,8 +1,9 @@
 """Where the predictions are, and which column is what."""
 
-from typing import Annotated, Any
+import codecs
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from reportgen.settings.base import Group, Label, Location, Many, flag, pairs
 
@@ -11,6 +12,23 @@ def _commas(value: Any) -> Any:
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ValueError("name a text encoding, such as cp1252 or utf-16") from None
+    return codecs.lookup(name).name
+
+
+def _zone(name: str) -> str:
+    from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+    try:
+        return name if name == "UTC" else ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError("name a zone such as Europe/Paris or America/New_York") from None
 
 
 class DataSettings(Group):
@@ -45,7 +63,7 @@ class DataSettings(Group):
     )
     weight: str | None = Field(None, description="Sampling weights.", json_schema_extra=flag("COL"))
     time: str | None = Field(None, description="When each case was scored.", json_schema_extra=flag("COL"))
-    time_zone: str = Field(
+    time_zone: Annotated[str, AfterValidator(_zone)] = Field(
         "UTC", description="The zone in which times that carry one are read.", json_schema_extra=flag("ZONE")
     )
     classes: Annotated[tuple[Label, ...], BeforeValidator(_commas)] = Field(
@@ -53,4 +71,39 @@ class DataSettings(Group):
     )
     class_score: Annotated[dict[str, str], BeforeValidator(pairs)] = Field(
         {}, description="The column that holds a class's score.", json_schema_extra=flag("CLASS=COL")
+    )
+    score_is: Literal["positive", "confidence"] | None = Field(
+        None,
+        description="What the score measures, where that is in doubt: the positive class, "
+        "or confidence in the predicted label.",
+        json_schema_extra=flag("positive|confidence"),
+    )
+    sheet: Label | None = Field(None, description="The Excel sheet to read.", json_schema_extra=flag("NAME"))
+    table: str | None = Field(None, description="The database table to read.", json_schema_extra=flag("NAME"))
+    query: str | None = Field(
+        None, description="A query to read from the database.", json_schema_extra=flag("SQL")
+    )
+    outcomes: Many[Location] = Field(
+        (),
+        description="Another source that holds --actual, joined on --id.",
+        json_schema_extra=flag("SOURCE"),
+    )
+    outcomes_table: Label | None = Field(
+        None, description="The table or sheet that holds the outcomes.", json_schema_extra=flag("NAME")
+    )
+    outcomes_query: str | None = Field(
+        None, description="A query that gives the outcomes.", json_schema_extra=flag("SQL")
+    )
+    encoding: Annotated[str, AfterValidator(_encoding)] = Field(
+        "utf-8", description="How text files are encoded.", json_schema_extra=flag("NAME")
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None,
+        description="The decimal mark, where a number such as 1,234 could be read two ways.",
+        json_schema_extra=flag("MARK"),
+    )
+    date_format: str | None = Field(
+        None,
+        description="How dates are written, such as %d/%m/%Y, where that is ambiguous.",
+        json_schema_extra=flag("FORMAT"),
     )

@@ -1,6 +1,6 @@
 """Predictions with fixed column names and types: all that later stages know of the input."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -38,6 +38,9 @@ class Description:
     source_name: str  # Safe to print: no folder and no credentials.
     notes: tuple[str, ...] = ()  # Sentences on what was taken for what.
     filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Column to the values kept.
+    # Labels and values that identify the input: each file's SHA-256, or a query's text and row count.
+    # Worked out when called. Empty for a filtered selection, since they describe other rows too.
+    provenance: Callable[[], list[tuple[str, str]]] = field(default=list, compare=False, repr=False)
 
     @property
     def positive(self) -> str | None:

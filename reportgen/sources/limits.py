@@ -1,0 +1,24 @@
+"""Stated limits. Each is well above real use, so passing one points to a mistake in the settings."""
+
+from reportgen.errors import InputError
+
+MODELS = 100
+CLASSES = 100
+SEGMENTS = 20_000  # In one breakdown, crossed or not.
+
+
+def too_many(column: str, role: str) -> InputError:
+    """The refusal for a column with too many different values. `role` is a fixed column's name."""
+    limit, things, mistake = {
+        "actual": (CLASSES, "classes", "a score or an id. --actual takes the true class"),
+        "model": (MODELS, "models", "an id or a score. --model takes the column that names the model"),
+        "by": (SEGMENTS, "segments", "an id or a measurement. Give --by a column of a few groups"),
+    }.get(role.partition("_")[0], (CLASSES, "classes", "a score. Pass it to --score, not --predicted"))
+    return InputError(
+        f"Column {column!r} has more than {limit:,} different values, and the limit is {limit:,} {things}. "
+        f"It looks like {mistake}."
+    )
+
+
+def limit_for(role: str) -> int:
+    return {"model": MODELS, "by": SEGMENTS}.get(role.partition("_")[0], CLASSES)

@@ -1,0 +1,97 @@
+"""Runs the steps from a source to a `Table`, in memory."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.settings import Settings
+from reportgen.sources import cleaning, ids, stacking
+from reportgen.sources.layouts import find_roles
+from reportgen.sources.mappings import Mappings, model_columns, settle
+from reportgen.sources.opening import open_source
+from reportgen.sources.predictions import Description, Model
+from reportgen.sources.reading import read_rows
+from reportgen.sources.roles import Roles
+from reportgen.sources.source import Source
+from reportgen.sources.table import Table
+
+
+def load(source: object, settings: Settings, filter_columns: Sequence[str] = ()) -> Table:
+    """Read a frame, or `settings.source` given None. `filter_columns` are those `select` may filter on."""
+    opened = open_source(source, settings, filter_columns)
+    roles = find_roles(opened, settings, filter_columns)
+    rows, mappings = _clean_rows(opened, roles, settings)
+    frames = _by_model(rows, roles, mappings, settings)
+    naive = settings.naive_class
+    description = Description(
+        models=tuple(_describe(name, frame) for name, frame in frames.items()),
+        classes=mappings.classes.names,
+        breakdowns=roles.breakdowns,
+        cost_columns=roles.cost_columns,
+        naive_class=None if naive is None else mappings.classes.require(naive, "--naive-class"),
+        paired=False,
+        rows_read=0,
+        rows_used=0,
+        excluded={},
+        actual_name=roles.actual.name,
+        source_name=opened.name,
+        notes=roles.notes,
+        provenance=opened.provenance,
+    )
+    filterable = {entry: fixed[0] for entry, fixed in roles.breakdowns.items() if len(fixed) == 1}
+    return Table(
+        description,
+        frames,
+        stacked=roles.model is not None,
+        segment_columns=filterable | dict(roles.filters),
+        files=opened.files,
+        outcomes_joined=bool(settings.outcomes or settings.outcomes_table or settings.outcomes_query),
+    )
+
+
+def _clean_rows(source: Source, roles: Roles, settings: Settings) -> tuple[pl.DataFrame, Mappings]:
+    rows = read_rows(source, roles, settings)
+    if rows.is_empty():
+        raise InputError(
+            f"{source.name} has no rows of data. Check that it is the right input, and complete."
+        )
+    rows = cleaning.clean_numbers(rows, roles, source)
+    distinct = {role: cleaning.distinct_values(rows[role], role, f) for role, f in roles.categories.items()}
+    mappings = settle(distinct, roles, settings)
+    rows = rows.with_columns(**mappings.columns)
+    if roles.time:
+        rows = cleaning.clean_time(rows, roles.time, source, settings)
+    if roles.id and "id" in rows.columns:
+        ids.check_exact(rows["id"], roles.id.name)
+        rows = rows.with_columns(id=ids.as_key(pl.col("id"), roles.id.dtype))
+    cleaning.check_complete(rows, roles, source)
+    cleaning.check_crossings(rows, roles)
+    return rows, mappings
+
+
+def _by_model(
+    rows: pl.DataFrame, roles: Roles, mappings: Mappings, settings: Settings
+) -> dict[str, pl.DataFrame]:
+    shared = [
+        name for name in (*roles.amounts, *roles.segments, "time", "model", "id") if name in rows.columns
+    ]
+    frames = [
+        rows.select("actual", *(expr.alias(name) for name, expr in columns.items()), *shared)
+        for columns in model_columns(roles, mappings.classes, settings)
+    ]
+    if not roles.model:
+        return {model.name: frame for model, frame in zip(roles.models, frames, strict=True)}
+    frames = stacking.split(frames[0], mappings.stacked, roles, mappings.classes.names)
+    return dict(zip(mappings.stacked, frames, strict=True))
+
+
+def _describe(name: str, frame: pl.DataFrame) -> Model:
+    scores = [frame[column] for column in frame.columns if column.startswith("score")]
+    ends = [end for score in scores for end in (score.min(), score.max()) if isinstance(end, float)]
+    return Model(
+        name,
+        has_score=bool(scores),
+        has_predicted="predicted" in frame.columns,
+        is_probability=bool(scores) and all(0 <= end <= 1 for end in ends),
+    )

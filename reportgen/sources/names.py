@@ -1,0 +1,65 @@
+"""Finds the user's columns by name, whatever their spaces and letter case."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import polars as pl
+
+from reportgen.errors import InputError, listing, suggestion
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+
+
+def tidy(text: str) -> str:
+    """Text without stray, no-break or invisible spaces, and with accents in one form."""
+    return unicodedata.normalize("NFC", " ".join(text.translate(_INVISIBLE).split()))
+
+
+def fold(text: str) -> str:
+    return tidy(text).casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A column of the source, or a value inside a nested one."""
+
+    name: str
+    expr: pl.Expr
+    dtype: pl.DataType
+
+
+class Columns:
+    """The columns of one source."""
+
+    def __init__(self, schema: pl.Schema, source_name: str) -> None:
+        self.source_name = source_name
+        self.names = [tidy(name) for name in schema]
+        self._exact = list(schema)
+        self._folded = [name.casefold() for name in self.names]
+        self._dtypes = schema.dtypes()
+
+    def _at(self, position: int) -> Field:
+        # By position, as `pl.col` would read `^a$` or `*` as a pattern.
+        return Field(self.names[position], pl.nth(position), self._dtypes[position])
+
+    def all(self) -> list[Field]:
+        return [self._at(position) for position in range(len(self.names))]
+
+    def find(self, name: str) -> Field | None:
+        if name in self._exact:
+            return self._at(self._exact.index(name))
+        key = fold(name)
+        matches = [position for position, folded in enumerate(self._folded) if folded == key]
+        if len(matches) > 1:
+            raise InputError(
+                f"{name!r} could be any of the columns {listing(self._exact[m] for m in matches)} "
+                f"in {self.source_name}. Spell it exactly."
+            )
+        return self._at(matches[0]) if matches else None
+
+    def get(self, name: str, flag: str) -> Field:
+        if found := self.find(name):
+            return found
+        raise InputError(
+            f"{self.source_name} has no column {name!r} (given to {flag}). {suggestion(name, self.names)}"
+        )

@@ -1,0 +1,16 @@
+"""Keeps credentials out of names and messages."""
+
+import os
+import re
+
+_SECRET_VARIABLE = re.compile(r"^(AWS|AZURE|GOOGLE|PG).*(KEY|KEY_ID|SECRET|TOKEN|PASSWORD)$")
+_ADDRESS = re.compile(r"(\w+://)(?:\S*@)?([^\s?]*)(?:\?\S*)?")
+
+
+def scrub(text: str) -> str:
+    """Drop the user, password and parameters of each address, and any secret of the environment."""
+    for name, value in os.environ.items():
+        # A very short value would blank out ordinary words, and so show what it is.
+        if len(value) >= 4 and _SECRET_VARIABLE.match(name):
+            text = text.replace(value, "***")
+    return _ADDRESS.sub(r"\1\2", text)

@@ -1,0 +1,49 @@
+"""Names for segments and stacked models, from a column's distinct values. Pure functions."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from reportgen.sources.labels import natural, plain
+from reportgen.sources.names import tidy
+
+MISSING_SEGMENT = "(missing)"
+
+# `NA` and `None` aren't here: they are North America, Namibia, or no plan at all.
+_BLANKS = frozenset({"", "NaN", "nan", "null", "NULL", "<NA>", "#N/A", "\\N"})
+
+
+def segment_key(name: str) -> str:
+    """Words match in any letter case. Codes don't, as `a1B` and `A1b` may be two accounts."""
+    return name if any(character.isdigit() for character in name) and " " not in name else name.casefold()
+
+
+def name_values(tally: Mapping[str, int]) -> dict[str, str | None]:
+    """Each distinct value to the commonest spelling of its name, or to None where it is blank."""
+    names = {text: tidy(text) for text in tally if tidy(text) not in _BLANKS}
+    # Only where every value is whole: beside version 1.1, version 1.0 keeps its zero.
+    if all(re.fullmatch(r"-?\d+([.,]00?)?", name) for name in names.values()):
+        names = {text: plain(name) for text, name in names.items()}
+    counts: Counter[str] = Counter()
+    for text, name in names.items():
+        counts[name] += tally[text]
+    chosen: dict[str, str] = {}
+    for name in sorted(counts, key=lambda name: (-counts[name], name)):
+        chosen.setdefault(segment_key(name), name)
+    return {text: chosen[segment_key(names[text])] if text in names else None for text in tally}
+
+
+def display_order(names: Mapping[str, str | None], declared: Sequence[str] = ()) -> list[str]:
+    """In the order that an Enum column declares, or else in natural order."""
+    if declared:
+        return list(dict.fromkeys(name for text in declared if (name := names.get(text))))
+    return sorted({name for name in names.values() if name}, key=natural)
+
+
+def matching(value: str, segments: Sequence[str]) -> list[str]:
+    """The segments that a filter's value asks for."""
+    name = tidy(value)
+    for wanted in (segment_key(name), segment_key(plain(name))):
+        if found := [segment for segment in segments if segment_key(segment) == wanted]:
+            return found
+    return []

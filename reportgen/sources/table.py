@@ -1,0 +1,175 @@
+"""The cleaned input, from which each report's rows are selected."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import reduce
+from operator import or_
+from pathlib import Path
+
+import polars as pl
+
+from reportgen.errors import InputError, listing
+from reportgen.sources.predictions import Description, Predictions
+from reportgen.sources.segments import matching
+from reportgen.sources.stacking import CASE
+
+NO_OUTCOME, NO_OUTCOME_YET = "missing outcome", "no outcome yet"
+NO_SCORE, NO_LABEL = "missing score", "missing prediction"
+
+Frames = dict[str, pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row of the input, those with missing values included."""
+
+    description: Description  # Its counts and pairing are settled by `select`.
+    frames: Mapping[str, pl.DataFrame]  # Side by side, they share all but their predictions.
+    stacked: bool
+    segment_columns: Mapping[str, str]  # Each column that can be filtered on, as given, to its fixed one.
+    files: tuple[Path, ...] = ()
+    outcomes_joined: bool = False
+
+    @property
+    def last_day(self) -> date | None:
+        days = [frame["time"].max() for frame in self.frames.values() if "time" in frame.columns]
+        return max((day for day in days if isinstance(day, date)), default=None)
+
+    def select(
+        self, where: Mapping[str, Sequence[str]] | None = None, window: tuple[date, date] | None = None
+    ) -> Predictions:
+        """The usable rows that have one of the values for each column, within an inclusive window."""
+        kept = {name: self._segments(name, values) for name, values in (where or {}).items()}
+        frames = self._matching(kept, window)
+        rows_read = self._count(frames)
+        excluded: Counter[str] = Counter()
+        frames = self._without_idle_models(frames, excluded)
+        paired = not self.stacked or len(frames) == 1 or _same_cases(list(frames.values()))
+        groups = [frames] if paired else [{name: frame} for name, frame in frames.items()]
+        usable = {name: f for group in groups for name, f in self._usable(group, excluded).items() if len(f)}
+        if not usable:
+            reasons = ", ".join(f"{n:,} with {reason}" for reason, n in excluded.items())
+            raise InputError(
+                f"{self.description.source_name} has no usable rows{_scope(kept, window)} "
+                f"({reasons or 'every count or weight is zero'}). Check the columns given."
+            )
+        description = replace(
+            self.description,
+            models=tuple(model for model in self.description.models if model.name in usable),
+            paired=paired or len(usable) == 1,
+            rows_read=rows_read,
+            rows_used=rows_read - excluded.total(),
+            excluded=dict(excluded),
+            filters=kept,
+            provenance=list if kept else self.description.provenance,
+        )
+        return Predictions(description, _own_segments(usable) if kept or window or excluded else usable)
+
+    def _count(self, frames: Frames) -> int:
+        return (sum if self.stacked else max)(map(len, frames.values()))
+
+    def _segments(self, name: str, values: Sequence[str]) -> tuple[str, ...]:
+        if name not in self.segment_columns:
+            raise InputError(f"Column {name!r} wasn't read, so it can't be filtered on. Add it to --by.")
+        known = _categories(next(iter(self.frames.values()))[self.segment_columns[name]])
+        values = [values] if isinstance(values, str) else values
+        # A value that matches nothing stays, so that the message or the report shows what was asked.
+        return tuple(dict.fromkeys(s for value in values for s in matching(value, known) or [value]))
+
+    def _matching(self, kept: Mapping[str, Sequence[str]], window: tuple[date, date] | None) -> Frames:
+        first = next(iter(self.frames.values()))
+        tests = []
+        for name, values in kept.items():
+            column = self.segment_columns[name]
+            codes = [n for n, segment in enumerate(_categories(first[column])) if segment in values]
+            tests.append(pl.col(column).to_physical().is_in(codes))
+        if window:
+            if "time" not in first.columns:
+                raise InputError("A window needs the column that dates each row. Name it with --time.")
+            tests.append(pl.col("time").is_between(*window))
+        frames = {name: frame.filter(tests) if tests else frame for name, frame in self.frames.items()}
+        if not any(map(len, frames.values())):
+            latest = f" Its last day is {self.last_day}." if window else ""
+            raise InputError(
+                f"{self.description.source_name} has no rows{_scope(kept, window)}.{latest} Check the "
+                f"{'filter' if kept else 'window'} against the data."
+            )
+        return {name: frame for name, frame in frames.items() if len(frame)}
+
+    def _without_idle_models(self, frames: Frames, excluded: Counter[str]) -> Frames:
+        """Set aside a model that predicted none of these rows, which would leave the others no rows."""
+        idle = {
+            name: frame
+            for name, frame in frames.items()
+            if any(frame[column].null_count() == len(frame) for column in _predictions(frame))
+        }
+        if len(idle) == len(frames):
+            return frames
+        for name, frame in idle.items() if self.stacked else ():
+            self._usable({name: frame}, excluded)
+        return {name: frame for name, frame in frames.items() if name not in idle}
+
+    def _usable(self, group: Frames, excluded: Counter[str]) -> Frames:
+        """Leave out, for all these models, each row that one of them lacks. They hold the same cases."""
+        gaps: dict[str, list[pl.Series]] = {NO_OUTCOME: [], NO_SCORE: [], NO_LABEL: []}
+        for frame in group.values():
+            for name in ["actual", *_predictions(frame)]:
+                if frame[name].has_nulls():
+                    reason = {"actual": NO_OUTCOME, "predicted": NO_LABEL}.get(name, NO_SCORE)
+                    gaps[reason].append(frame[name].is_null())
+        dropped: list[pl.Series] = []
+        counted = 0
+        for reason, masks in gaps.items():
+            if masks:
+                dropped = [reduce(or_, dropped + masks)]
+                total = int(dropped[0].sum())
+                if total > counted:
+                    stated = NO_OUTCOME_YET if reason == NO_OUTCOME and self.outcomes_joined else reason
+                    excluded[stated] += (total - counted) * (len(group) if self.stacked else 1)
+                counted = total
+        first = next(iter(group.values()))
+        dropped += [first[size] == 0 for size in ("count", "weight") if size in first.columns]
+        group = {name: frame.drop(CASE, strict=False) for name, frame in group.items()}
+        if not dropped or not (mask := reduce(or_, dropped)).any():
+            return group
+        return {name: frame.filter(~mask) for name, frame in group.items()}
+
+
+def _predictions(frame: pl.DataFrame) -> list[str]:
+    return [name for name in frame.columns if name.startswith(("score", "predicted"))]
+
+
+def _categories(column: pl.Series) -> list[str]:
+    assert isinstance(column.dtype, pl.Enum)
+    return column.dtype.categories.to_list()
+
+
+def _same_cases(frames: Sequence[pl.DataFrame]) -> bool:
+    """The same ids, each standing for as much under every model, as a paired test assumes."""
+    if CASE not in frames[0].columns:
+        return False
+    shared = [name for name in frames[0].columns if name.startswith((CASE, "count", "weight", "cost_"))]
+    return all(
+        len(frame) == len(frames[0]) and all((frame[name] == frames[0][name]).all() for name in shared)
+        for frame in frames[1:]
+    )
+
+
+def _own_segments(frames: Frames) -> Frames:
+    """Forget the segments that these rows lack, so that no name from other rows reaches a report."""
+    first = next(iter(frames.values()))
+    for name in (name for name in first.columns if name.startswith("by_")):
+        present = {segment for frame in frames.values() for segment in frame[name].unique()}
+        known = _categories(first[name])
+        if len(present) < len(known):
+            own = pl.Enum([segment for segment in known if segment in present])
+            lookup = pl.Series(name, known).cast(own, strict=False)
+            frames = {m: f.with_columns(lookup.gather(f[name].to_physical())) for m, f in frames.items()}
+    return frames
+
+
+def _scope(kept: Mapping[str, Sequence[str]], window: tuple[date, date] | None) -> str:
+    tests = " and ".join(f"{name!r} is {listing(values)}" for name, values in kept.items())
+    return (f" where {tests}" if tests else "") + (f" from {window[0]} to {window[1]}" if window else "")
