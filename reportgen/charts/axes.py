@@ -1,0 +1,80 @@
+"""Axes: a range, round ticks, and labels in the report's number format."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from reportgen.wording import Numbers
+
+Format = Callable[[float, float], str]  # A tick's value and the step between ticks, to its label.
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    ticks: Mapping[float, str] = field(default_factory=dict)
+    titles: tuple[str, ...] = ()  # Wordings, fullest first: the first that fits is shown.
+    grid: bool = True
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value lies."""
+        return (value - self.low) / (self.high - self.low)
+
+    def at(self, share: float) -> float:
+        return self.low + share * (self.high - self.low)
+
+    def clamp(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
+
+def spanning(
+    values: Iterable[float | None], label: Format, *titles: str, steps: int = 5, grid: bool = True
+) -> Axis:
+    """An axis with round ends that holds every finite value."""
+    finite = [value for value in values if value is not None and abs(value) < 1e300] or [0.0, 1.0]
+    low, high = min(finite), max(finite)
+    if high - low <= max(abs(high) * 1e-12, 1e-300):
+        low, high = min(low, 0.0), max(high, 0.0) if abs(high) > 1e-300 else 1.0
+    rough = (high - low) / steps
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(power * n for n in (1, 2, 2.5, 5, 10) if power * n >= rough * (1 - 1e-9))
+    ticks = [n * step for n in range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)]
+    return Axis(ticks[0], ticks[-1], {tick: label(tick, step) for tick in ticks}, titles, grid)
+
+
+def _digits(step: float) -> int:
+    """The decimals that a multiple of this step needs."""
+    mantissa, exponent = f"{step:.1e}".split("e")
+    return max(-int(exponent) + (not mantissa.endswith("0")), 0)
+
+
+def plain(numbers: Numbers) -> Format:
+    def label(value: float, step: float) -> str:
+        if not 1e-6 <= step < 1e6:
+            return f"{value:.6g}".replace(".", numbers.decimal).replace("-", "−")
+        return numbers.number(value, _digits(step) if value else 0)
+
+    return label
+
+
+def percent(numbers: Numbers) -> Format:
+    return lambda value, step: numbers.trimmed(value * 100, _digits(step * 100)) + "%"
+
+
+def amount(numbers: Numbers, currency: bool = True) -> Format:
+    """`$20k`, `1.5M`."""
+    before, after = numbers.currency_affixes if currency else ("", "")
+
+    def label(value: float, step: float) -> str:
+        units = ((1e12, "tn"), (1e9, "bn"), (1e6, "M"), (1e3, "k"))
+        unit, letter = next(((u, s) for u, s in units if value and step >= u / 2), (1.0, ""))
+        size = numbers.trimmed(abs(value) / unit, _digits(step / unit))
+        return f"{'−' if value < 0 else ''}{before}{size}{letter}{after}"
+
+    return label
+
+
+def shares(numbers: Numbers, *titles: str, steps: int = 5) -> Axis:
+    """0% to 100%."""
+    return spanning((0, 1), percent(numbers), *titles, steps=steps)

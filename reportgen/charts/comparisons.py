@@ -1,0 +1,102 @@
+"""Models beside each other, with intervals."""
+
+from collections.abc import Iterable
+
+from reportgen.charts import axes
+from reportgen.charts.ladder import Column, Mark, estimate, ladder, reach
+from reportgen.charts.plot import Entry, Plot
+from reportgen.charts.theme import INK, MUTED, Look
+from reportgen.charts.view import FULL, HALF, Row, View
+
+_MULTICLASS_RATES = ("accuracy", "macro_recall", "macro_precision")
+_RATES = ("accuracy", "recall", "specificity", "precision")
+
+
+def model_key(view: View, plot: Plot, models: Iterable[str], default_width: int) -> None:
+    names = view.series_names(view.models, default_width)
+    plot.key[:0] = [Entry(names[model], view.looks[model]) for model in models]
+
+
+def rates(view: View) -> Plot | None:
+    shown = list(view.models) if len(view.models) <= 3 else [view.model]
+    metrics = _RATES if view.binary else _MULTICLASS_RATES
+    room = view.width() * 0.38
+    names = [view.ruler.choose(room, *view.titles(metric)[-2:]) for metric in metrics]
+    cells = [
+        [estimate(view, metric, view.whole[model], view.say.model(model), model) for model in shown]
+        for metric in metrics
+    ]
+    if all(mark.value is None for mark in cells[0]):
+        return None
+    naive = view.whole[view.model]["naive_accuracy"]
+    text = view.say.figure("accuracy", naive)
+    names.insert(1, view.ruler.choose(room, "Right by the naive model", "Naive model"))
+    cells.insert(1, [Mark(naive, Look(MUTED), text, f"The naive model: accuracy {text}")])
+    plot = ladder(view, names, [Column(axes.shares(view.say, steps=4), cells)], HALF)
+    if plot and len(view.models) > 1:
+        model_key(view, plot, shown, HALF)
+    return plot
+
+
+def models(view: View) -> Plot | None:
+    metric = view.metric("auc", "kappa")
+    cells = [[estimate(view, metric, view.whole[m], view.say.model(m), m)] for m in view.models]
+    return ladder(view, list(view.models), [Column(view.metric_axis(metric, reach(cells), 4), cells)], HALF)
+
+
+def differences(view: View) -> Plot | None:
+    pairs = _pairs(view)
+    if not pairs:
+        return None
+    metric, say = pairs[0]["metric"], view.say
+    is_cost = "cost" in metric
+    names = view.ruler.names(view.models, view.width(FULL) * 0.19 - 12)
+    labels = [f"{names[pair['model']]} − {names[pair['other']]}" for pair in pairs]
+    cells = [[_difference(view, pair, label)] for pair, label in zip(pairs, labels, strict=True)]
+    if is_cost:
+        label = axes.amount(say)
+        subject = "cost at the cheapest cut-off" if metric.startswith("best") else "cost"
+        subject += f" per {say.count(1000)}" if metric.endswith("1000") else ""
+    else:
+        label, subject = (axes.plain(say), "AUC") if metric == "auc" else (axes.percent(say), metric)
+    side = "left of zero, the first is cheaper" if is_cost else "right of zero, the first is better"
+    titles = f"Difference in {subject}: {side}", f"Difference in {subject}", "Difference"
+    axis = axes.spanning([0, *reach(cells)], label, *titles)
+    plot = ladder(view, labels, [Column(axis, cells, guides={0: "no difference"})], FULL)
+    if plot:
+        kinds = {cell[0].ring for cell in cells}
+        plot.key += [Entry("a real difference", Look(INK))] * (False in kinds)
+        plot.key += [Entry("could be chance", Look(INK), "ring")] * (True in kinds)
+    return plot
+
+
+def _pairs(view: View) -> list[Row]:
+    """The comparisons on one metric; past six, those with the chosen model, which then comes first."""
+    table = [row for row in view.results.comparisons.to_dicts() if row["difference"] is not None]
+    wanted = view.request.metric or ("auc" if any(row["metric"] == "auc" for row in table) else "accuracy")
+    pairs = [row for row in table if row["metric"] in (wanted, f"{wanted}_per_1000")]
+    pairs = [row for row in pairs if row["scenario"] is None or row["scenario"] == view.scenario]
+    if len(pairs) <= 6:
+        return pairs
+    mine = [row for row in pairs if view.model in (row["model"], row["other"])]
+    return [row if row["model"] == view.model else _turned(row) for row in mine]
+
+
+def _turned(pair: Row) -> Row:
+    sources = {"difference": "difference", "low": "high", "high": "low"}
+    negated = {key: None if pair[source] is None else -pair[source] for key, source in sources.items()}
+    return pair | negated | {"model": pair["other"], "other": pair["model"]}
+
+
+def _difference(view: View, pair: Row, label: str) -> Mark:
+    def written(value: float) -> str:
+        sign = "+" * (value > 0)
+        if "cost" in pair["metric"]:
+            return sign + view.say.money(value)
+        return view.say.signed(value) if pair["metric"] == "auc" else sign + view.say.share(value, 1)
+
+    text = written(pair["difference"])
+    interval = "" if pair["low"] is None else f" ({written(pair['low'])} to {written(pair['high'])})"
+    real = pair["p_adjusted"] is not None and pair["p_adjusted"] < 0.05
+    tip = f"{label}: {text}{interval}"
+    return Mark(pair["difference"], Look(INK), text, tip, pair["low"], pair["high"], ring=not real)

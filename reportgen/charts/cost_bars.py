@@ -1,0 +1,120 @@
+"""Costs beside each other: by policy, by scenario, and over every ratio of a miss to a false alarm."""
+
+from math import log10
+
+from reportgen.charts.axes import Axis
+from reportgen.charts.ladder import Column, Mark, ladder, reach
+from reportgen.charts.plot import Box, Entry, Label, Plot
+from reportgen.charts.prices import BLANKET, Prices, baseline
+from reportgen.charts.theme import FAINT, MUTED, PALE, WHITE, Look, mix
+from reportgen.charts.view import FULL, HALF, Row, View
+from reportgen.wording import capital
+
+MOST_SCENARIOS = 4
+
+
+def policies(view: View) -> Plot | None:
+    if view.scenario is None:
+        return None
+    prices, strong = Prices(view, across_models=False), view.look.colour
+    soft = mix(strong, WHITE, 0.45)
+    styles = {
+        "current": ("Today" if view.now(view.model) == "today" else _default(view), strong),
+        "best": ("Cheapest on this data", soft),
+        "validated": ("Cheapest, validated", soft),
+        "limited": ("Within the limit", soft),
+        **{policy: (capital(name), PALE) for policy, name in BLANKET.items()},
+    }
+    found = prices.policies(view.model, view.scenario)
+    shown = {
+        name: (found[policy]["cost"], colour) for policy, (name, colour) in styles.items() if policy in found
+    }
+    cells = [
+        [Mark(cost, Look(colour), prices.text(cost), f"{name}: {prices.text(cost)}", bar=True)]
+        for name, (cost, colour) in shown.items()
+    ]
+    return ladder(view, list(shown), [Column(prices.axis(reach(cells), 3), cells)], HALF)
+
+
+def _default(view: View) -> str:
+    return "Default cut-off" if view.binary else "Highest score"
+
+
+def scenarios(view: View) -> Plot | None:
+    if not view.scenarios:
+        return None
+    prices = Prices(view)
+    most = MOST_SCENARIOS if view.width(FULL) >= 600 else 2
+    shown = view.scenarios if view.scenario in view.scenarios[:most] else [view.scenario, *view.scenarios]
+    columns = [_scenario(view, prices, name) for name in shown[:most] if name is not None]
+    plot = ladder(view, [*view.models, "No model"], columns, FULL)
+    if plot:
+        if any(mark.other is not None for column in columns for cell in column.cells for mark in cell):
+            now = (
+                "today"
+                if all(view.now(model) == "today" for model in view.models)
+                else "at the cut-off in force"
+            )
+            plot.key += [Entry("cheapest on this data", Look(MUTED)), Entry(now, Look(MUTED), "ring")]
+        notes = [prices.axis([]).titles[-2]]
+        notes += [f"{most} of {len(view.scenarios)} scenarios"] * (len(view.scenarios) > most)
+        plot.key += [Entry(note, Look(MUTED), "none") for note in notes if note != "Cost"]
+    return plot
+
+
+def _scenario(view: View, prices: Prices, scenario: str) -> Column:
+    cells = []
+    for model, look in view.looks.items():
+        found = prices.policies(model, scenario)
+        now, best = (found[key]["cost"] if key in found else None for key in ("current", "best"))
+        parts = {view.now(model): now, "cheapest on this data": best}
+        tip = ", ".join(f"{name} {prices.text(cost)}" for name, cost in parts.items() if cost is not None)
+        value, other = (now, None) if best is None else (best, now)
+        ring = best is None and any(m.has_score for m in view.models.values()) and view.binary
+        cells.append(
+            [Mark(value, look, prices.text(value), f"{view.say.model(model)}: {tip}", ring=ring, other=other)]
+        )
+    name, cost = baseline(prices.policies(view.model, scenario)) or ("", None)
+    cells.append([Mark(cost, Look(FAINT), prices.text(cost), f"{capital(name)}: {prices.text(cost)}")])
+    return Column(prices.axis(reach(cells), 3), cells, [scenario])
+
+
+def ratio_ranges(view: View) -> Plot | None:
+    """The axis is in powers of ten."""
+    say, ranges = view.say, dict[str, list[Row]]()
+    for row in view.results.ratio_ranges.to_dicts():
+        ranges.setdefault(row["model"] or capital(BLANKET[row["policy"]]), []).append(row)
+    if not ranges:
+        return None
+
+    def ratio(value: float) -> str:
+        return f"{say.about(value)}:1" if value >= 1 else f"1:{say.about(1 / value)}"
+
+    alarm = view.nouns.false_alarm
+    titles = (
+        f"What a miss costs, against one {alarm} (bars: the cheapest choice on this data)",
+        f"Miss : {alarm}",
+    )
+    axis = Axis(-2, 3, {power: ratio(10.0**power) for power in range(-2, 4)}, titles)
+    cells = [[Mark(0, Look(WHITE), bar=True)] for _ in ranges]
+    plot = ladder(view, list(ranges), [Column(axis, cells)], FULL)
+    if plot is None:
+        return None
+    plot.boxes = [
+        Box(
+            *(log10(row["low"]), place + 0.2, log10(row["high"]), place + 0.8),
+            view.looks[row["model"]].colour if row["model"] else PALE,
+            f"{say.model(name)}: cheapest from {ratio(row['low'])} to {ratio(row['high'])}",
+        )
+        for place, (name, found) in enumerate(ranges.items())
+        for row in found
+    ]
+    costs = [cost for cost in view.results.settings.cost if cost.ratio and 0.01 <= cost.ratio <= 1000]
+    names = view.ruler.names((cost.name for cost in costs), plot.width * 0.2)
+    for cost in costs:
+        at = log10(cost.ratio or 1)
+        plot.upright(at)
+        plot.labels.append(
+            Label([f"{names[cost.name]} ({ratio(cost.ratio or 1)})"], [(at, 0), (at, len(ranges))])
+        )
+    return plot

@@ -1,0 +1,158 @@
+"""Charts with one named row for each thing compared: estimates with intervals, or bars."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from reportgen.charts.axes import Axis
+from reportgen.charts.layout import foot
+from reportgen.charts.plot import Box, Entry, Margin, Plot, Rule, Text
+from reportgen.charts.theme import ALARM, FAINT, GRID, INK, LEADING, MUTED, Look
+from reportgen.charts.view import Row, View
+
+TALLEST = 560
+_GAP = 26
+
+
+class Mark(NamedTuple):
+    """A dot with its interval, a ring, or a bar from zero."""
+
+    value: float | None
+    look: Look
+    text: str = ""  # For the column of figures on the right.
+    tip: str = ""
+    low: float | None = None
+    high: float | None = None
+    ring: bool = False
+    bar: bool = False
+    alarm: bool = False
+    other: float | None = None  # Another value to compare with, drawn as a ring.
+
+
+@dataclass
+class Column:
+    """One panel. `cells` holds each row's marks, which stack if there are several."""
+
+    axis: Axis
+    cells: Sequence[Sequence[Mark]]
+    headings: Sequence[str] = ()  # Wordings, fullest first.
+    guides: dict[float, str] = field(default_factory=dict)
+
+
+def estimate(view: View, metric: str, row: Row, name: str, model: str | None = None) -> Mark:
+    """The mark for a row of `figures`."""
+    value, look = row.get(metric), view.looks[model or view.model]
+    tip = f"{name}: {view.titles(metric)[-1]} {view.estimate(metric, row)}"
+    if row.get("too_few"):
+        return Mark(value, look, view.say.figure(metric, value), f"{tip}, too few to judge", ring=True)
+    return Mark(
+        value, look, view.say.figure(metric, value), tip, row.get(f"{metric}_low"), row.get(f"{metric}_high")
+    )
+
+
+def reach(cells: Sequence[Sequence[Mark]]) -> list[float | None]:
+    """Every value that an axis must hold."""
+    return [value for cell in cells for m in cell for value in (m.value, m.low, m.high, m.other)]
+
+
+def ladder(view: View, names: Sequence[str], columns: Sequence[Column], width: int) -> Plot | None:
+    marks = [mark for column in columns for cell in column.cells for mark in cell]
+    if all(mark.value is None for mark in marks):
+        return None
+    width, ruler = view.width(width), view.ruler
+    labels = ruler.names(names, width * (0.38 if len(columns) == 1 else 0.24))
+    left = round(ruler.widest(labels.values())) + 14
+    right = round(ruler.widest(mark.text for mark in marks)) + 12
+    panel = max((width - left + _GAP) / len(columns) - right - _GAP, 20)
+    heads = [_heading(view, column, panel + right + _GAP / 2) for column in columns]
+    guide_row = 14 * any(text for column in columns for text in column.guides.values())
+    axis = _joined(view, columns, panel, right + _GAP)
+    margin = Margin(left, 4 + guide_row + LEADING * max(map(len, heads)), right, foot(axis))
+    pitch = _pitch(view, len(names), max(len(cell) for c in columns for cell in c.cells), margin)
+    height = round(pitch * len(names) + margin.top + margin.bottom)
+    plot = Plot(axis, Axis(len(names), 0), width, height, margin, grows=not view.request.height)
+    for row, name in enumerate(names):
+        plot.texts.append(Text(axis.low, row + 0.5, labels[name], INK, "right", -10))
+    for place, column in enumerate(columns):
+        scale = _Scale(columns[0].axis, column.axis, place * (panel + right + _GAP) / panel, panel)
+        for line, text in enumerate(reversed(heads[place])):
+            rise = -10 - guide_row - line * LEADING
+            plot.texts.append(Text(scale(column.axis.low), 0, text, INK, dy=rise + 3, bold=True))
+        _draw_column(view, plot, column, scale, pitch, right)
+    if any(mark.ring and mark.value is not None and "too few" in mark.tip for mark in marks):
+        plot.key.append(Entry("too few to judge", Look(MUTED), "ring"))
+    return plot
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """Lays a later panel's axis along the first one's, `shift` panel widths to the right."""
+
+    first: Axis
+    own: Axis
+    shift: float
+    pixels: float
+
+    def __call__(self, value: float) -> float:
+        return self.first.at(self.shift + self.own.share(self.own.clamp(value)))
+
+
+def _heading(view: View, column: Column, room: float) -> list[str]:
+    if not column.headings:
+        return []
+    fitting = [text for text in column.headings if view.ruler.width(text) <= room]
+    return view.ruler.wrap(fitting[0] if fitting else column.headings[-1], room)
+
+
+def _joined(view: View, columns: Sequence[Column], panel: float, gap: float) -> Axis:
+    first, ticks = columns[0].axis, dict[float, str]()
+    for place, column in enumerate(columns):
+        scale = _Scale(first, column.axis, place * (panel + gap) / panel, panel)
+        own = column.axis.ticks
+        every = int((view.ruler.widest(own.values()) + 5) * (len(own) - 1) // panel) + 1
+        ticks |= {scale(tick): "" if n % every else text for n, (tick, text) in enumerate(own.items())}
+    titles = first.titles if len(columns) == 1 or not columns[0].headings else ()
+    return replace(first, high=scale(column.axis.high), ticks=ticks, titles=titles)
+
+
+def _pitch(view: View, count: int, stacked: int, margin: Margin) -> float:
+    least = 12 * stacked + 2 + 3 * (stacked > 1)
+    if view.request.height:
+        return max((view.request.height - margin.top - margin.bottom) / count, least)
+    return max(min(least + (16 if count <= 6 else 8), TALLEST / count), least)
+
+
+def _draw_column(view: View, plot: Plot, column: Column, scale: _Scale, pitch: float, right: float) -> None:
+    start, end = scale(column.axis.low), scale(column.axis.high)
+    for value, text in column.guides.items():
+        plot.upright(scale(value))
+        if text:
+            # Centred on its line, as far as the panel's ends allow.
+            half, at = view.ruler.width(text) / 2, column.axis.share(value) * scale.pixels
+            shift = min(max(at, half - 8), scale.pixels + right - half - 2) - at
+            plot.texts.append(Text(scale(value), 0, text, align="center", dx=shift, dy=-8))
+    for row, cell in enumerate(column.cells):
+        if row and not any(mark.bar for mark in cell):
+            plot.rules.insert(0, Rule(start, row, end, row, GRID))
+        for place, mark in enumerate(cell):
+            y = row + 0.5 + (place - (len(cell) - 1) / 2) * 12 / pitch
+            _draw_mark(plot, mark, scale, y, min(0.34, 11 / pitch))
+            colour = ALARM if mark.alarm else mark.look.ink if len(cell) > 1 else MUTED if mark.ring else INK
+            plot.texts.append(Text(end, y, mark.text, colour, dx=9, bold=mark.alarm))
+
+
+def _draw_mark(plot: Plot, mark: Mark, scale: _Scale, y: float, half: float) -> None:
+    if mark.value is None:
+        return
+    x, colour = scale(mark.value), mark.look.colour
+    if mark.bar:
+        plot.boxes.append(Box(scale(0), y - half, x, y + half, colour, mark.tip))
+        if mark.other is not None:
+            plot.dot((scale(mark.other), y), Look(INK), ring=True, size=8)
+        return
+    if mark.low is not None and mark.high is not None:
+        plot.rules.append(Rule(scale(mark.low), y, scale(mark.high), y, colour, 2))
+    if mark.other is not None:
+        plot.rules.append(Rule(scale(mark.other), y, x, y, FAINT, 1.5))
+        plot.dot((scale(mark.other), y), mark.look, ring=True)
+    plot.dot((x, y), mark.look, mark.tip, ring=mark.ring)

@@ -1,0 +1,176 @@
+"""Fixing a plot's geometry: margins, the key, and a place for every label."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.charts.axes import Axis
+from reportgen.charts.placing import Points, Room, trace
+from reportgen.charts.plot import XY, Box, Entry, Label, Line, Margin, Plot, Rule, Text
+from reportgen.charts.ruler import Ruler
+from reportgen.charts.theme import LEADING, MUTED
+
+MOST_NAMED = 4  # More series than this are named in a key.
+KEY_ROW = 15
+_SAMPLES = {"line": 26, "stroke": 26, "dot": 13, "ring": 13, "box": 14, "none": 0}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A plot with everything in its place."""
+
+    plot: Plot
+    margin: Margin
+    height: int
+
+    @property
+    def inner(self) -> XY:
+        left, top, right, bottom = self.margin
+        return self.plot.width - left - right, self.height - top - bottom
+
+    def pixels(self, points: Sequence[XY]) -> Points:
+        """Values to pixels from the plot's top left corner."""
+        (x, y), (width, height) = np.asarray(points, dtype=float).reshape(-1, 2).T, self.inner
+        return np.column_stack([self.plot.x.share(x) * width, (1 - self.plot.y.share(y)) * height])
+
+    def value(self, x: float, y: float) -> XY:
+        width, height = self.inner
+        return float(self.plot.x.at(x / width)), float(self.plot.y.at(1 - y / height))
+
+
+def lay_out(plot: Plot, ruler: Ruler) -> Sheet:
+    series = [label for label in plot.labels if label.series]
+    if len(series) <= MOST_NAMED:
+        sheet = _framed(plot, ruler, plot.key)
+        if _place_labels(sheet, plot.labels, ruler):
+            return sheet
+    names = [Entry(s.lines[0], s.series, "line" if len(s.along) > 1 else "dot") for s in series if s.series]
+    sheet = _framed(plot, ruler, [*names, *plot.key])
+    _place_labels(sheet, [label for label in plot.labels if not label.series], ruler)
+    return sheet
+
+
+def _framed(plot: Plot, ruler: Ruler, key: Sequence[Entry]) -> Sheet:
+    """A copy of the plot with its margins settled and its key drawn."""
+    plot = Plot(**{name: copy(part) for name, part in vars(plot).items()})
+    margin = plot.margin or _margin(plot, ruler)
+    spots = _key_spots(key, ruler, plot.width, margin.left)
+    extra = (spots[-1][1] + 1) * KEY_ROW + 4 if key else 0
+    grown = max(extra if plot.grows else 0, 0 if plot.margin else extra + 130 - plot.height)
+    sheet = Sheet(plot, margin._replace(bottom=margin.bottom + extra), plot.height + grown)
+    width, height = sheet.inner
+    plot.x = _fitted(plot.x, ruler, min(width + 2 * margin.right, plot.width))
+    plot.y = _fitted(plot.y, ruler, height + 2 * margin.top)
+    plot.x = _uncrowded(plot.x, width, ruler.widest(plot.x.ticks.values()) + 4)
+    plot.y = _uncrowded(plot.y, height, LEADING)
+    for entry, (x, row) in zip(key, spots, strict=True):
+        _draw_entry(sheet, entry, x - margin.left, height + margin.bottom + 10 + row * KEY_ROW)
+    plot.lines = [_thinned(sheet, line) for line in plot.lines]
+    return sheet
+
+
+def _margin(plot: Plot, ruler: Ruler) -> Margin:
+    left = ruler.widest(plot.y.ticks.values()) + 7 + 16 * bool(plot.y.titles)
+    return Margin(round(left), 8, round(max(ruler.widest(plot.x.ticks.values()) / 2 + 1, 8)), foot(plot.x))
+
+
+def foot(axis: Axis) -> int:
+    """The height of a horizontal axis."""
+    return 20 + 16 * bool(axis.titles)
+
+
+def _fitted(axis: Axis, ruler: Ruler, room: float) -> Axis:
+    return replace(axis, titles=(ruler.choose(room, *axis.titles),)) if axis.titles else axis
+
+
+def _uncrowded(axis: Axis, length: float, need: float) -> Axis:
+    """Leave out tick labels that would touch."""
+    places = [axis.share(tick) * length for tick, label in axis.ticks.items() if label]
+    every = int(need // max(min((abs(b - a) for a, b in pairwise(places)), default=need * 2), 1)) + 1
+    kept = [tick for tick, label in axis.ticks.items() if label][::every]
+    return replace(axis, ticks={tick: label if tick in kept else "" for tick, label in axis.ticks.items()})
+
+
+def _key_spots(key: Sequence[Entry], ruler: Ruler, width: float, indent: float) -> list[tuple[float, int]]:
+    """Each entry's left edge and row. A long key forms columns."""
+    widths = [_SAMPLES[entry.sample] + ruler.width(entry.text) + 10 for entry in key]
+    if len(key) > MOST_NAMED + 1:
+        column = max(size for size, entry in zip(widths, key, strict=True) if entry.sample != "none")
+        widths = [max(size, column) for size in widths]
+    x, row, spots = indent if indent + sum(widths) <= width else 2.0, 0, list[tuple[float, int]]()
+    for size in widths:
+        if spots and x + size - 10 > width:
+            x, row = 2.0, row + 1
+        spots.append((x, row))
+        x += size
+    return spots
+
+
+def _draw_entry(sheet: Sheet, entry: Entry, x: float, y: float) -> None:
+    plot, (text, look, sample) = sheet.plot, entry
+    if sample in ("line", "stroke"):
+        plot.rules.append(Rule(*sheet.value(x, y), *sheet.value(x + 22, y), look.colour, 1.8, look.dash))
+    if sample == "line":
+        plot.dot(sheet.value(x + 11, y), look, size=7)
+    elif sample == "box":
+        plot.boxes.append(Box(*sheet.value(x, y - 5), *sheet.value(x + 10, y + 5), look.colour))
+    elif sample in ("dot", "ring"):
+        plot.dot(sheet.value(x + 5, y), look, ring=sample == "ring")
+    colour = look.ink if sample == "line" else MUTED
+    plot.texts.append(Text(*sheet.value(x + _SAMPLES[sample], y), text, colour))
+
+
+def _thinned(sheet: Sheet, line: Line) -> Line:
+    """Keep the points that move the pen by about a pixel, and no middle point of a straight run."""
+    points = np.column_stack([line.x, line.y])
+    pixels = np.round(sheet.pixels(points.tolist()) / 1.5)
+    keep = np.flatnonzero(np.r_[True, np.diff(pixels[:-1], axis=0).any(axis=1), True])
+    straight = (points[keep[:-2]] == points[keep[1:-1]]) & (points[keep[1:-1]] == points[keep[2:]])
+    x, y = points[keep[np.r_[True, ~straight.any(axis=1), True]]].T.tolist()
+    return line._replace(x=x, y=y)
+
+
+def _place_labels(sheet: Sheet, labels: Sequence[Label], ruler: Ruler) -> bool:
+    """Place each label that has room, points' first. Say whether every series got its own."""
+    if not labels:
+        return True
+    room, plot = _room(sheet, ruler), sheet.plot
+    targets = [trace(sheet.pixels(label.along), 4) for label in labels]
+    ranks = [(len(label.along) > 1, label.series is None) for label in labels]
+    for index in sorted(range(len(labels)), key=ranks.__getitem__):
+        label, is_line = labels[index], ranks[index][0]
+        rivals = [t for other, t in enumerate(targets) if other != index and ranks[other][0] == is_line]
+        width, height = ruler.widest(label.lines), LEADING * len(label.lines) - 2
+        spot = room.place(width, height, targets[index], np.concatenate([np.empty((0, 2)), *rivals]))
+        if spot is None:
+            if label.series:
+                return False
+            continue
+        for row, text in enumerate(label.lines):
+            at = sheet.value(spot.left + width / 2, spot.top + 5.5 + row * LEADING)
+            plot.texts.append(Text(*at, text, label.colour, "center", bold=label.bold and not row))
+        if spot.leader and label.pointing:
+            start, end = (sheet.value(*point) for point in spot.leader)
+            plot.rules.append(Rule(*start, *end, label.colour, 0.7))
+    return True
+
+
+def _room(sheet: Sheet, ruler: Ruler) -> Room:
+    room, plot = Room(*sheet.inner), sheet.plot
+    inside = [rule for rule in plot.rules if 0 <= plot.y.share(rule.y) <= 1]
+    for line in (*plot.lines, *(Line((r.x, r.x2), (r.y, r.y2), r.colour) for r in inside)):
+        room.take_line(sheet.pixels(list(zip(line.x, line.y, strict=True))))
+    for box in plot.boxes:
+        room.take_box(*sheet.pixels([(box.x, box.y), (box.x2, box.y2)]).flat)
+    for dot in plot.dots:
+        x, y = sheet.pixels([(dot.x, dot.y)])[0]
+        room.take_box(x - 3, y - 3, x + 3, y + 3)
+    for text in plot.texts:
+        x, y = sheet.pixels([(text.x, text.y)])[0] + (text.dx, text.dy)
+        width = ruler.width(text.text, text.size)
+        x -= width * {"left": 0, "center": 0.5, "right": 1}[text.align]
+        room.take_box(x, y - 5, x + width, y + 5, text=True)
+    return room

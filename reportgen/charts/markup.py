@@ -1,0 +1,86 @@
+"""Vega's SVG made small, the same on every run, and ready to go inside a page."""
+
+import re
+from html import escape
+from xml.etree.ElementTree import Element, fromstring
+
+from reportgen.charts.layout import Sheet
+from reportgen.charts.theme import SIZE
+from reportgen.wording import clean
+
+MOST_TIPS = 150
+_INHERITED = ("fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin", "text-anchor")
+_KEPT = {*_INHERITED, "d", "transform", "x2", "y2", "opacity", "font-weight"}
+_DEFAULTS = {
+    *(("opacity", "1"), ("stroke-width", "1"), ("stroke-dasharray", "1,0"), ("font-weight", "400")),
+    *(("text-anchor", "start"), ("transform", "translate(0,0)"), ("x2", "0"), ("y2", "0")),
+}
+_DECIMAL = re.compile(r"\d+\.\d\d+(?:e-\d+)?")
+
+
+def tidy(svg: str, sheet: Sheet, font: str, alt: str) -> str:
+    """A page's script reads `data-plot` (left, top, width, height) and `data-tips` (lines of x, y, text)."""
+    width, height = sheet.plot.width, sheet.height
+    root = {
+        "xmlns": "http://www.w3.org/2000/svg",
+        "class": "chart",
+        "role": "img",
+        "width": str(width),
+        "height": str(height),
+        "viewBox": f"0 0 {width} {height}",
+        "font-family": f"'{font}', sans-serif",
+        "font-size": str(SIZE),
+        "fill": "none",
+        "data-plot": " ".join(f"{n:g}" for n in (*sheet.margin[:2], *sheet.inner)),
+        "data-tips": _tips(sheet),
+    }
+    return _tag("svg", root, _tag("title", {}, escape(clean(alt))) + _write(fromstring(svg)[-1]))
+
+
+def _tips(sheet: Sheet) -> str:
+    plot = sheet.plot
+    tips = [(dot.x, dot.y, dot.tip) for dot in plot.dots] + plot.tips
+    tips += [((box.x + box.x2) / 2, (box.y + box.y2) / 2, box.tip) for box in plot.boxes]
+    tips = [tip for tip in tips if tip[2]][:MOST_TIPS]
+    pixels = sheet.pixels([tip[:2] for tip in tips]) + sheet.margin[:2]
+    return "\n".join(f"{x:.0f} {y:.0f} {clean(tip[2])}" for (x, y), tip in zip(pixels, tips, strict=True))
+
+
+def _write(element: Element) -> str:
+    name, kind = element.tag.rpartition("}")[2], element.get("class", "")
+    if kind in ("background", "foreground") or (name == "text" and not element.text):
+        return ""
+    attributes = {
+        key: _DECIMAL.sub(_rounded, value) if key in ("d", "transform", "x2", "y2") else value
+        for key, value in element.items()
+        if key in _KEPT and (key, value) not in _DEFAULTS
+    }
+    if name != "g":
+        return _tag(name, attributes, escape(element.text or "", quote=False))
+    if (size := re.search(r"\btext(\d+)_marks", kind)) and int(size[1]) != SIZE:
+        attributes["font-size"] = size[1]
+    attributes |= _hoist(element)
+    content = "".join(map(_write, element))
+    return _tag("g", attributes, content) if attributes and content else content
+
+
+def _hoist(group: Element) -> dict[str, str]:
+    """Take from a group's children what they all have in common."""
+    shared = {}
+    for key in _INHERITED if len(group) > 1 else ():
+        if (value := group[0].get(key)) and all(child.get(key) == value for child in group):
+            for child in group:
+                del child.attrib[key]
+            if (key, value) not in _DEFAULTS:
+                shared[key] = value
+    return shared
+
+
+def _rounded(number: re.Match[str]) -> str:
+    return f"{round(float(number[0]), 1):g}"
+
+
+def _tag(name: str, attributes: dict[str, str], content: str) -> str:
+    start = name + "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+    start = start.replace("\n", "&#10;")
+    return f"<{start}>{content}</{name}>" if content else f"<{start}/>"

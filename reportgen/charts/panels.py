@@ -1,0 +1,75 @@
+"""Small multiples: one little ROC plot for each segment or class."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reportgen.charts.axes import Axis
+from reportgen.charts.plot import XY, Box, Margin, Plot, Text
+from reportgen.charts.theme import ALARM, FAINT, INK, MUTED, PALE, PANEL, Look
+from reportgen.charts.view import FULL, View
+
+_GAP, _HEAD = 16, 24
+_MARGIN = Margin(50, _HEAD - 4, 4, 36)
+
+
+class Panel(NamedTuple):
+    name: str
+    caption: str
+    curve: Sequence[XY]
+    at: XY | None = None  # The cut-off in force.
+    tip: str = ""
+    alarm: bool = False
+    too_few: bool = False
+
+
+def roc_panels(view: View, panels: Sequence[Panel], backdrop: Sequence[XY] = ()) -> Plot:
+    width = view.width(FULL)
+    room = width - _MARGIN.left - _MARGIN.right + _GAP
+    most = max(int(room // (120 if len(panels) <= 20 else 100)), 2)
+    down = math.ceil(len(panels) / most)
+    across = max(math.ceil(len(panels) / down), min(most, 3))
+    wide = room / across - _GAP
+    high = min(wide, 140, max(480 / down - _HEAD, 70))
+    if view.request.height:
+        high = max((view.request.height - _MARGIN.top - _MARGIN.bottom + _HEAD) / down - _HEAD, 50)
+    # Each panel is one unit square.
+    x_step, y_step = 1 + _GAP / wide, 1 + _HEAD / high
+    x = Axis(0, (across - 1) * x_step + 1, {0: ""}, view.titles("false_positive_rate"), grid=False)
+    y = Axis(0, (down - 1) * y_step + 1, {0: ""}, view.titles("recall"), grid=False)
+    plot = Plot(x, y, width, round(y.high * high + _MARGIN.top + _MARGIN.bottom), _MARGIN)
+    names = view.ruler.names((panel.name for panel in panels), wide)
+    for place, panel in enumerate(panels):
+        row, column = divmod(place, across)
+        left, bottom = column * x_step, (down - 1 - row) * y_step
+        caption = view.ruler.fit(panel.caption, wide - 6)
+        shown = panel._replace(name=names[panel.name], caption=caption)
+        _draw(plot, shown, (left, bottom), Look(FAINT) if panel.too_few else view.look, backdrop)
+        if column == 0:
+            plot.texts.append(Text(0, bottom, "0%", align="right", dx=-5, dy=-4))
+            plot.texts.append(Text(0, bottom + 1, "100%", align="right", dx=-5, dy=4))
+        if row == down - 1:
+            plot.texts.append(Text(left, 0, "0%", dy=10))
+            plot.texts.append(Text(left + 1, 0, "100%", align="right", dy=10))
+    return plot
+
+
+def _draw(plot: Plot, panel: Panel, corner: XY, look: Look, backdrop: Sequence[XY]) -> None:
+    def moved(*points: XY) -> list[XY]:
+        return [(corner[0] + x, corner[1] + y) for x, y in points]
+
+    start, end, top_left, bottom_right = moved((0, 0), (1, 1), (0, 1), (1, 0))
+    plot.boxes.append(Box(*start, *end, PANEL, panel.tip))
+    if panel.curve:
+        plot.guide(start, end)
+        plot.line(moved(*backdrop), Look(PALE), 1.5)
+        plot.line(moved(*panel.curve), Look(look.colour), 1.8, panel.tip)
+        if panel.at:
+            plot.dot(moved(panel.at)[0], look, size=8)
+    plot.texts.append(Text(*top_left, panel.name, INK, dy=-9, bold=True))
+    colour = ALARM if panel.alarm else MUTED
+    # A curve worse than chance runs through the usual corner.
+    if sum(x - y > 0.35 for x, y in panel.curve) > sum(y - x > 0.35 for x, y in panel.curve):
+        plot.texts.append(Text(*top_left, panel.caption, colour, "left", 4, 9, panel.alarm))
+    else:
+        plot.texts.append(Text(*bottom_right, panel.caption, colour, "right", -4, -9, panel.alarm))

@@ -1,0 +1,141 @@
+"""What a chart shows, in the data's own units: marks, labels that want a place, and a key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from reportgen.charts.axes import Axis
+from reportgen.charts.theme import DASHED, FAINT, MUTED, SIZE, SOLID, WHITE, Look
+
+XY = tuple[float, float]
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    x2: float
+    y2: float
+    colour: str
+    tip: str = ""
+
+
+class Band(NamedTuple):
+    x: Sequence[float]
+    y: Sequence[float]
+    y2: Sequence[float]
+    colour: str
+
+
+class Rule(NamedTuple):
+    x: float
+    y: float
+    x2: float
+    y2: float
+    colour: str = FAINT
+    width: float = 1
+    dash: tuple[int, ...] = SOLID
+
+
+class Line(NamedTuple):
+    x: Sequence[float]
+    y: Sequence[float]
+    colour: str
+    width: float = 2
+    dash: tuple[int, ...] = SOLID
+    tip: str = ""
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    colour: str
+    edge: str
+    shape: str
+    size: float
+    tip: str = ""
+
+
+class Text(NamedTuple):
+    """One line of text, centred on `y` and then moved by `dx` and `dy` pixels."""
+
+    x: float
+    y: float
+    text: str
+    colour: str = MUTED
+    align: Literal["left", "center", "right"] = "left"
+    dx: float = 0
+    dy: float = 0
+    bold: bool = False
+    size: int = SIZE
+    angle: int = 0
+
+
+class Label(NamedTuple):
+    """Text that goes wherever there is room near a point or a line."""
+
+    lines: Sequence[str]
+    along: Sequence[XY]
+    colour: str = MUTED
+    bold: bool = False
+    series: Look | None = None  # A series that finds no room is named in the key instead.
+    pointing: bool = True  # It may have a leader line.
+
+
+class Entry(NamedTuple):
+    """An item in the key under a chart."""
+
+    text: str
+    look: Look
+    sample: Literal["line", "stroke", "dot", "ring", "box", "none"] = "dot"
+
+
+class Margin(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass
+class Plot:
+    x: Axis
+    y: Axis
+    width: int
+    height: int
+    margin: Margin | None = None  # By default, what the axes need.
+    grows: bool = True  # A key adds to the height; otherwise it takes from the plot.
+    boxes: list[Box] = field(default_factory=list)
+    bands: list[Band] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    dots: list[Dot] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    key: list[Entry] = field(default_factory=list)
+    tips: list[tuple[float, float, str]] = field(default_factory=list)  # Besides those of boxes and dots.
+
+    def line(self, points: Sequence[XY], look: Look, width: float = 2, tip: str = "") -> None:
+        if len(points) > 1:
+            xs, ys = zip(*points, strict=True)
+            self.lines.append(Line(xs, ys, look.colour, width, look.dash, tip))
+
+    def dot(self, at: XY, look: Look, tip: str = "", *, ring: bool = False, size: float = 9) -> None:
+        fill, edge = (WHITE, look.colour) if ring else (look.colour, WHITE)
+        self.dots.append(Dot(*at, fill, edge, look.shape, (size - 2 * ring) ** 2, tip))
+
+    def guide(self, start: XY, end: XY, text: str = "") -> None:
+        """A dashed line to compare with, such as chance."""
+        self.rules.append(Rule(*start, *end, dash=DASHED))
+        if text:
+            self.labels.append(Label([text], [start, end]))
+
+    def level(self, y: float, text: str = "") -> None:
+        self.guide((self.x.low, y), (self.x.high, y), text)
+
+    def upright(self, x: float, text: str = "") -> None:
+        self.guide((x, self.y.low), (x, self.y.high), text)
+
+    def name(self, points: Sequence[XY], look: Look, text: str) -> None:
+        """Label a series."""
+        if points:
+            self.labels.append(Label([text], points, look.ink, True, look))

@@ -1,0 +1,131 @@
+"""Figures by period."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from itertools import groupby
+
+import polars as pl
+
+from reportgen.charts import axes
+from reportgen.charts.axes import Axis
+from reportgen.charts.plot import XY, Band, Entry, Plot, Rule
+from reportgen.charts.theme import ALARM, MUTED, Look
+from reportgen.charts.view import FULL, HALF, Row, View, rows, spread
+
+HEIGHT = 200
+MOST_DOTS = 40
+_DATED = pl.col("period").is_not_null()
+
+
+def trend(view: View) -> Plot | None:
+    metric = view.metric("auc", "balanced_accuracy", "accuracy")
+    # The base rate belongs to the data, so one model's line serves for all.
+    models = [view.model] if metric in ("base_rate", "n", "positives") else view.back_to_front
+    series = {model: _periods(view, model) for model in models}
+    own = series[view.model]
+    if len(own) < 2 or all(row.get(metric) is None for row in own):
+        return None
+    values = [row.get(metric) for found in series.values() for row in found]
+    values += [row.get(f"{metric}_{end}") for row in own if not row["too_few"] for end in ("low", "high")]
+    x = _time_axis(view, [row["period"] for found in series.values() for row in found], FULL)
+    plot = view.plot(x, view.metric_axis(metric, values, steps=4), FULL, HEIGHT)
+    _draw_intervals(view, plot, metric, own)
+    names = view.series_names(view.models, FULL)
+    for model, found in series.items():
+        line = _draw_line(view, plot, model, [(row["period"], row.get(metric)) for row in found])
+        if len(series) > 1:
+            plot.name(line, view.looks[model], names[model])
+    _mark_periods(view, plot, metric, [row for row in own if row.get(metric) is not None])
+    return plot
+
+
+def stability(view: View) -> Plot | None:
+    found = rows(view.results.shifts, _DATED, pl.col("value").is_finite(), metric="psi", by=None)
+    if not any(row["model"] == view.model for row in found):
+        return None
+    titles = "Shift from the first period (PSI)", "Shift in scores (PSI)", "PSI"
+    y = axes.spanning([0, 0.3, *(row["value"] for row in found)], axes.plain(view.say), *titles, steps=4)
+    plot = view.plot(_time_axis(view, [row["period"] for row in found], HALF), y, HALF, HEIGHT)
+    names = view.series_names(view.models)
+    for model in view.back_to_front:
+        points = [(row["period"], row["value"]) for row in found if row["model"] == model]
+        line = _draw_line(view, plot, model, points)
+        if len(view.models) > 1:
+            plot.name(line, view.looks[model], names[model])
+        for day, value in spread(points, MOST_DOTS) if model == view.model else ():
+            tip = f"{view.say.period(day)}: PSI {view.say.figure('psi', value)}"
+            plot.tips.append((day.toordinal(), value, tip))
+    for level, name in ((0.25, "large"), (0.1, "moderate")):
+        plot.level(level, f"{name} from {view.say.trimmed(level)}")
+    return plot
+
+
+def _periods(view: View, model: str) -> list[Row]:
+    return rows(view.results.figures, _DATED, **{"model": model, "by": None, "class": None})
+
+
+def _time_axis(view: View, periods: Iterable[date], default_width: int) -> Axis:
+    """In days. The last period always has a label, and so do earlier ones as far as there is room."""
+    days = sorted(set(periods))
+    first, last = days[0].toordinal(), days[-1].toordinal()
+    pad = max((last - first) * 0.03, 0.2)
+    labels = {day.toordinal(): view.say.period(day, short=True) for day in days}
+    need = (view.ruler.width("30 May 2000" if view.results.every in ("day", "week") else "May 2000") + 14) * (
+        (last - first + 2 * pad) / (view.width(default_width) - 90)
+    )
+    ticks = [last]
+    for day in reversed(labels):
+        if ticks[-1] - day >= need:
+            ticks.append(day)
+    return Axis(first - pad, last + pad, {day: labels[day] for day in reversed(ticks)}, grid=False)
+
+
+def _draw_line(view: View, plot: Plot, model: str, values: Sequence[tuple[date, float | None]]) -> list[XY]:
+    """A line that breaks where a period has no figure."""
+    drawn: list[XY] = []
+    for _, run in groupby(values, lambda item: item[1] is None):
+        points = [(float(day.toordinal()), value) for day, value in run if value is not None]
+        plot.line(points, view.looks[model], view.stroke(model) * (1 if len(values) < 120 else 0.5))
+        if len(points) == 1:
+            plot.dot(points[0], view.looks[model], size=6)
+        drawn = max(drawn, points, key=len)
+    return drawn
+
+
+def _draw_intervals(view: View, plot: Plot, metric: str, periods: Sequence[Row]) -> None:
+    low, high, colour = f"{metric}_low", f"{metric}_high", view.look.colour
+    for sound, group in groupby(periods, lambda row: row.get(low) is not None and not row["too_few"]):
+        run = list(group)
+        if not sound:
+            continue
+        days = [row["period"].toordinal() for row in run]
+        if len(run) == 1:
+            plot.rules.append(Rule(days[0], run[0][low], days[0], run[0][high], colour))
+        else:
+            plot.bands.append(Band(days, [row[low] for row in run], [row[high] for row in run], colour))
+
+
+def _mark_periods(view: View, plot: Plot, metric: str, periods: Sequence[Row]) -> None:
+    alarms = rows(view.results.shifts, _DATED, model=view.model, metric=metric, alarm=True)
+    dropped, key = {row["period"] for row in alarms}, dict[Entry, bool]()
+    tipped = {row["period"] for row in spread(periods, MOST_DOTS)}
+    for row in periods:
+        day, notes = row["period"], []
+        at = day.toordinal(), row[metric]
+        style = Look(ALARM, shape=view.look.shape) if day in dropped else view.look
+        if day in dropped:
+            notes.append(Entry("a change beyond noise", style))
+        if row["incomplete"]:
+            notes.append(Entry("incomplete period", view.look, "ring"))
+        if row["too_few"] and len(periods) <= MOST_DOTS:
+            style = Look(MUTED, shape=view.look.shape)
+            notes.append(Entry("too few to judge", style))
+        key |= dict.fromkeys(notes, True)
+        tip = ", ".join([f"{view.say.period(day)}: {view.estimate(metric, row)}", *(n.text for n in notes)])
+        if notes or len(periods) <= MOST_DOTS:
+            plot.dot(
+                at, style, tip, ring=row["incomplete"], size=10 if day in dropped or row["incomplete"] else 7
+            )
+        elif day in tipped:
+            plot.tips.append((*at, tip))
+    plot.key += key
