@@ -1,0 +1,46 @@
+"""The result tables as JSON and CSV."""
+
+import json
+import sys
+
+import polars as pl
+import polars.selectors as cs
+
+from reportgen import findings
+from reportgen.evaluation.results import Results
+from reportgen.evaluation.tables import data_object
+
+_MAIN = ("metrics", "costs", "comparisons")
+_FURTHER = ("savings", "ratio_ranges", "shifts", "gaps", "confusion", "calibration", "deciles")
+# What a spreadsheet would run (OWASP, "CSV Injection"). A label such as -1 is only a number.
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
+_NUMBER = r"^-\d+(\.\d+)?$"
+
+
+def tables(results: Results) -> dict[str, pl.DataFrame]:
+    """Every exported table, in order. An infinite cut-off becomes the largest finite number."""
+    named = {name: getattr(results, name) for name in _MAIN}
+    named["findings"] = findings.table(findings.find(results))
+    named |= {name: getattr(results, name) for name in _FURTHER}
+    finite = cs.float().fill_nan(None).clip(-sys.float_info.max, sys.float_info.max)
+    return {name: table.with_columns(finite) if len(table) else table for name, table in named.items()}
+
+
+def to_json(results: Results) -> str:
+    """One object, with a table's row on each line so that two runs compare well."""
+    parts = [f'"data": {json.dumps(data_object(results), ensure_ascii=False)}']
+    for name, table in tables(results).items():
+        lines = table.write_ndjson().rstrip("\n").replace("\n", ",\n")
+        parts.append(f'"{name}": [\n{lines}\n]' if lines else f'"{name}": []')
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+def to_csv(results: Results) -> str:
+    """The `metrics` table. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    return results.metrics.with_columns(map(_inert, results.metrics.select(cs.string()).columns)).write_csv()
+
+
+def _inert(name: str) -> pl.Expr:
+    text = pl.col(name)
+    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    return pl.when(is_formula).then("'" + text).otherwise(text).alias(name)
