@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from reportgen.wording import Numbers
 
@@ -23,6 +23,14 @@ class Axis:
 
     def at(self, share: float) -> float:
         return self.low + share * (self.high - self.low)
+
+    def trimmed(self, values: Iterable[float | None]) -> "Axis":
+        """Without the empty stretch between the values and a round end."""
+        finite = [self.clamp(value) for value in values if value is not None] or [self.low, self.high]
+        slack = (self.high - self.low) * 0.03
+        low, high = self.clamp(min(finite) - slack), self.clamp(max(finite) + slack)
+        ticks = {tick: label for tick, label in self.ticks.items() if low <= tick <= high}
+        return replace(self, low=low, high=high, ticks=ticks) if len(ticks) > 2 else self
 
     def clamp(self, value: float) -> float:
         return min(max(value, self.low), self.high)

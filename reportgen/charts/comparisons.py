@@ -65,8 +65,8 @@ def differences(view: View) -> Plot | None:
     plot = ladder(view, labels, [Column(axis, cells, guides={0: "no difference"})], FULL)
     if plot:
         kinds = {cell[0].ring for cell in cells}
-        plot.key += [Entry("a real difference", Look(INK))] * (False in kinds)
-        plot.key += [Entry("could be chance", Look(INK), "ring")] * (True in kinds)
+        plot.key += [Entry("more than noise", Look(INK))] * (False in kinds)
+        plot.key += [Entry("could be noise", Look(INK), "ring")] * (True in kinds)
     return plot
 
 

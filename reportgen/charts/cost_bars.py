@@ -4,7 +4,7 @@ from math import log10
 
 from reportgen.charts.axes import Axis
 from reportgen.charts.ladder import Column, Mark, ladder, reach
-from reportgen.charts.plot import Box, Entry, Label, Plot
+from reportgen.charts.plot import Box, Entry, Plot
 from reportgen.charts.prices import BLANKET, Prices, baseline
 from reportgen.charts.theme import FAINT, MUTED, PALE, WHITE, Look, mix
 from reportgen.charts.view import FULL, HALF, Row, View
@@ -33,7 +33,7 @@ def policies(view: View) -> Plot | None:
         [Mark(cost, Look(colour), prices.text(cost), f"{name}: {prices.text(cost)}", bar=True)]
         for name, (cost, colour) in shown.items()
     ]
-    return ladder(view, list(shown), [Column(prices.axis(reach(cells), 3), cells)], HALF)
+    return ladder(view, list(shown), [Column(prices.axis(reach(cells), 5), cells)], HALF)
 
 
 def _default(view: View) -> str:
@@ -76,7 +76,7 @@ def _scenario(view: View, prices: Prices, scenario: str) -> Column:
         )
     name, cost = baseline(prices.policies(view.model, scenario)) or ("", None)
     cells.append([Mark(cost, Look(FAINT), prices.text(cost), f"{capital(name)}: {prices.text(cost)}")])
-    return Column(prices.axis(reach(cells), 3), cells, [scenario])
+    return Column(prices.axis(reach(cells), 5), cells, [scenario])
 
 
 def ratio_ranges(view: View) -> Plot | None:
@@ -97,7 +97,10 @@ def ratio_ranges(view: View) -> Plot | None:
     )
     axis = Axis(-2, 3, {power: ratio(10.0**power) for power in range(-2, 4)}, titles)
     cells = [[Mark(0, Look(WHITE), bar=True)] for _ in ranges]
-    plot = ladder(view, list(ranges), [Column(axis, cells)], FULL)
+    ratios = {cost.name: cost.ratio for cost in view.results.settings.cost if cost.ratio}
+    names = view.ruler.names(ratios, view.width(FULL) * 0.5 / max(len(ratios), 3))
+    guides = {log10(r): f"{names[name]} ({ratio(r)})" for name, r in ratios.items() if 0.01 <= r <= 1000}
+    plot = ladder(view, list(ranges), [Column(axis, cells, guides=guides)], FULL)
     if plot is None:
         return None
     plot.boxes = [
@@ -109,12 +112,4 @@ def ratio_ranges(view: View) -> Plot | None:
         for place, (name, found) in enumerate(ranges.items())
         for row in found
     ]
-    costs = [cost for cost in view.results.settings.cost if cost.ratio and 0.01 <= cost.ratio <= 1000]
-    names = view.ruler.names((cost.name for cost in costs), plot.width * 0.2)
-    for cost in costs:
-        at = log10(cost.ratio or 1)
-        plot.upright(at)
-        plot.labels.append(
-            Label([f"{names[cost.name]} ({ratio(cost.ratio or 1)})"], [(at, 0), (at, len(ranges))])
-        )
     return plot

@@ -70,7 +70,7 @@ def _frame(view: View, prices: Prices, curves: Sequence[Curve], marked: Sequence
     needed = max([*marked, *(min(cost for _, cost in curve) for curve in curves if curve)])
     top = min(max(*costs, needed), floor + 2.2 * (needed - floor)) if needed > floor else max(costs)
     cutoffs = [view.results.thresholds[view.model], *(x for curve in curves for x, _ in curve)]
-    return view.plot(view.score_axis(cutoffs), prices.axis([floor, top], steps=6))
+    return view.plot(view.score_axis(cutoffs), prices.axis([floor, top], steps=7))
 
 
 def _draw(plot: Plot, curve: Curve, look: Look, width: float) -> list[XY]:

@@ -1,7 +1,8 @@
 """What happens as the cut-off moves: ROC, precision against recall, gains."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from reportgen.charts import axes
@@ -154,8 +155,9 @@ def _draw_models(
     series, marked = {}, []
     for model in view.back_to_front:
         style, whole = view.looks[model], view.whole[model]
-        points = [(at, point) for point in cuts(view, model) if (at := place(point))]
-        series[model] = [at for at, _ in points]
+        found = cuts(view, model)
+        points = [(at, point) for point in found if (at := place(point))]
+        series[model] = [at for point in _through_ties(found, whole["base_rate"]) if (at := place(point))]
         plot.line(series[model], style, view.stroke(model), view.say.model(model))
         plot.tips += [(*at, _tip(view, model, p)) for at, p in spread(points, TIPS // len(names))]
         now = cut(whole | {"threshold": view.results.thresholds[model]}) if metric else None
@@ -171,6 +173,20 @@ def _draw_models(
     if marked:
         _explain_dots(view, plot, marked, "" if alone or not plot.lines else term)
     return plot if any(series.values()) else None
+
+
+def _through_ties(points: Sequence[Cut], base_rate: float) -> Iterator[Cut]:
+    """Tied scores are flagged pro rata, so precision bends between cut-offs (Davis and Goadrich, 2006)."""
+    yield from points[:1]
+    for last, point in pairwise(points):
+        parts = int((point.recall - last.recall) / 0.04) + 1
+        for part in range(1, parts):
+            recall, alarms, flagged = (
+                getattr(last, key) + (getattr(point, key) - getattr(last, key)) * part / parts
+                for key in ("recall", "false_positive_rate", "flag_rate")
+            )
+            yield Cut(None, recall, alarms, recall * base_rate / flagged, flagged)
+        yield point
 
 
 def _explain_dots(view: View, plot: Plot, models: Sequence[str], term: str) -> None:

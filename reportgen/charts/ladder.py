@@ -62,10 +62,10 @@ def ladder(view: View, names: Sequence[str], columns: Sequence[Column], width: i
     width, ruler = view.width(width), view.ruler
     labels = ruler.names(names, width * (0.38 if len(columns) == 1 else 0.24))
     left = round(ruler.widest(labels.values())) + 14
-    right = round(ruler.widest(mark.text for mark in marks)) + 12
+    right = round(max(ruler.widest(mark.text for mark in marks) + 11, 20))
     panel = max((width - left + _GAP) / len(columns) - right - _GAP, 20)
     heads = [_heading(view, column, panel + right + _GAP / 2) for column in columns]
-    guide_row = 14 * any(text for column in columns for text in column.guides.values())
+    guide_row = 14 * any(column.guides for column in columns)
     axis = _joined(view, columns, panel, right + _GAP)
     margin = Margin(left, 4 + guide_row + LEADING * max(map(len, heads)), right, foot(axis))
     pitch = _pitch(view, len(names), max(len(cell) for c in columns for cell in c.cells), margin)
@@ -124,13 +124,7 @@ def _pitch(view: View, count: int, stacked: int, margin: Margin) -> float:
 
 def _draw_column(view: View, plot: Plot, column: Column, scale: _Scale, pitch: float, right: float) -> None:
     start, end = scale(column.axis.low), scale(column.axis.high)
-    for value, text in column.guides.items():
-        plot.upright(scale(value))
-        if text:
-            # Centred on its line, as far as the panel's ends allow.
-            half, at = view.ruler.width(text) / 2, column.axis.share(value) * scale.pixels
-            shift = min(max(at, half - 8), scale.pixels + right - half - 2) - at
-            plot.texts.append(Text(scale(value), 0, text, align="center", dx=shift, dy=-8))
+    _draw_guides(view, plot, column, scale, scale.pixels + right)
     for row, cell in enumerate(column.cells):
         if row and not any(mark.bar for mark in cell):
             plot.rules.insert(0, Rule(start, row, end, row, GRID))
@@ -139,6 +133,18 @@ def _draw_column(view: View, plot: Plot, column: Column, scale: _Scale, pitch: f
             _draw_mark(plot, mark, scale, y, min(0.34, 11 / pitch))
             colour = ALARM if mark.alarm else mark.look.ink if len(cell) > 1 else MUTED if mark.ring else INK
             plot.texts.append(Text(end, y, mark.text, colour, dx=9, bold=mark.alarm))
+
+
+def _draw_guides(view: View, plot: Plot, column: Column, scale: _Scale, room: float) -> None:
+    """Each name is centred on its line, as far as its neighbour and the panel's ends allow."""
+    free_from = -8.0
+    for value, text in sorted(column.guides.items()):
+        plot.upright(scale(value))
+        width, at = view.ruler.width(text), column.axis.share(value) * scale.pixels
+        left = max(min(at - width / 2, room - width - 2), free_from)
+        if left <= at and left + width <= room:
+            plot.texts.append(Text(scale(value), 0, text, align="center", dx=left + width / 2 - at, dy=-8))
+            free_from = left + width + 8
 
 
 def _draw_mark(plot: Plot, mark: Mark, scale: _Scale, y: float, half: float) -> None:
@@ -155,4 +161,4 @@ def _draw_mark(plot: Plot, mark: Mark, scale: _Scale, y: float, half: float) -> 
     if mark.other is not None:
         plot.rules.append(Rule(scale(mark.other), y, x, y, FAINT, 1.5))
         plot.dot((scale(mark.other), y), mark.look, ring=True)
-    plot.dot((x, y), mark.look, mark.tip, ring=mark.ring)
+    plot.dot((x, y), mark.look, mark.tip, ring=mark.ring, size=8.5)

@@ -31,7 +31,8 @@ class Prices:
         per = f" per {view.say.count(1000)}" if self._per_1000 else ""
         unit = "" if view.priced else f", in {view.nouns.false_alarms}"
         titles = f"Cost{per}{per and ' ' + view.nouns.cases}{unit}", f"Cost{per}{unit}", f"Cost{per}"
-        return axes.spanning([0, *costs], axes.amount(view.say, view.priced), *titles, steps=steps)
+        costs = [0, *costs]
+        return axes.spanning(costs, axes.amount(view.say, view.priced), *titles, steps=steps).trimmed(costs)
 
 
 def baseline(policies: dict[str, Row]) -> tuple[str, float] | None:

@@ -3,7 +3,7 @@
 from reportgen.charts import axes
 from reportgen.charts.axes import Axis
 from reportgen.charts.plot import Box, Entry, Label, Plot, Rule, Text
-from reportgen.charts.theme import ALARM, FAINT, INK, MUTED, Look
+from reportgen.charts.theme import FAINT, INK, MUTED, WARNING, Look
 from reportgen.charts.view import View, rows
 from reportgen.wording import capital
 
@@ -19,12 +19,13 @@ def distribution(view: View) -> Plot | None:
     sides = {"positives": (1, view.look), "negatives": (-1, Look(FAINT))}
     heights = {kind: [sides[kind][0] * row[kind] / (totals[kind] or 1) for row in bins] for kind in totals}
     tallest = max(max(heights["positives"]), -min(heights["negatives"]))
+    reach = [tallest / 3, -tallest / 3, *heights["positives"], *heights["negatives"]]
     y = axes.spanning(
-        [tallest / 4, -tallest / 4, *heights["positives"], *heights["negatives"]],
+        reach,
         lambda value, step: axes.percent(say)(abs(value), step),
         "Share of each group",
         steps=7,
-    )
+    ).trimmed(reach)
     plot, pixel = view.plot(x, y), (x.high - x.low) / view.width()
     for kind, (side, style) in sides.items():
         noun = getattr(view.nouns, kind)
@@ -60,14 +61,14 @@ def calibration(view: View) -> Plot | None:
         [(r["predicted"], r["observed"]) for r in bins if not r["too_few"]], Look(view.look.colour), 1.2
     )
     for row in bins:
-        style = Look(ALARM, shape=view.look.shape) if row["off"] else view.look
+        style = WARNING if row["off"] else view.look
         at = row["predicted"], row["observed"]
         if row["low"] is not None:
             plot.rules.append(Rule(at[0], row["low"], at[0], y.clamp(row["high"]), style.colour, 1.3))
         tip = f"{say.count(row['n'])} {view.nouns.cases}: says {say.share(at[0])}, {say.share(at[1])} happen"
         plot.dot(at, style, tip, ring=row["too_few"], size=10 if row["off"] else 8)
     if any(row["off"] for row in bins):
-        plot.key.append(Entry("off by more than noise", Look(ALARM, shape=view.look.shape)))
+        plot.key.append(Entry("off by more than noise", WARNING))
     if any(row["too_few"] for row in bins):
         plot.key.append(Entry("too few to judge", view.look, "ring"))
     return plot
@@ -80,13 +81,15 @@ def lift(view: View) -> Plot | None:
     say, nouns = view.say, view.nouns
     titles = f"Tenths of the {nouns.cases}, highest scores first", "Tenths, highest scores first"
     x = Axis(0.4, 10.6, {n: str(n) for n in range(1, 11)}, titles, grid=False)
+    reach = [0, max(1, *(row["lift"] for row in deciles)) * 1.1]
     y = axes.spanning(
-        [0, max(1, *(row["lift"] for row in deciles)) * 1.1],
+        reach,
         lambda value, _: say.trimmed(value) + "×",
         f"{capital(nouns.positives)} found, against random (lift)",
         "Times as many as at random (lift)",
         "Lift",
-    )
+        steps=7,
+    ).trimmed(reach)
     plot = view.plot(x, y)
     for row in deciles:
         place, value = row["decile"], row["lift"]

@@ -32,7 +32,7 @@ def auc(view: View) -> Plot | None:
         list(view.models) if len(view.models) <= 3 and len(view.models) * len(shown) <= 24 else [view.model]
     )
     stacks = [_marks(view, model, metric, shown) for model in models]
-    cells = list(zip(*stacks, strict=True))
+    cells = [_told_once(marks) for marks in zip(*stacks, strict=True)]
     overall = view.whole[view.model].get(metric)
     axis = view.metric_axis(metric, [overall, *reach(cells)], steps=6 if view.width(FULL) > 450 else 4)
     guides = {overall: f"overall {view.say.figure(metric, overall)}"} if overall and len(models) == 1 else {}
@@ -80,7 +80,7 @@ def costs(view: View) -> Plot | None:
             f"; {prices.text(best[name])} at its cheapest cut-off" if name in best else ""
         )
         cells.append([Mark(now[name], view.look, text, tip, bar=True, other=best.get(name))])
-    plot = ladder(view, shown, [Column(prices.axis(reach(cells), 4), cells)], FULL)
+    plot = ladder(view, shown, [Column(prices.axis(reach(cells), 6), cells)], FULL)
     if plot and best:
         plot.key.append(
             Entry("today" if view.now(view.model) == "today" else "default cut-off", view.look, "box")
@@ -137,6 +137,11 @@ def _marks(view: View, model: str, metric: str, names: Sequence[str]) -> list[Ma
             mark = mark._replace(text="too few", value=None)
         marks.append(mark)
     return marks
+
+
+def _told_once(marks: Sequence[Mark]) -> Sequence[Mark]:
+    """Where no model has a figure, one note says so."""
+    return marks if any(mark.value is not None for mark in marks) else [marks[0]._replace(ring=True)]
 
 
 def _own_up(view: View, plot: Plot | None, shown: int, total: int, which: str = "") -> Plot | None:

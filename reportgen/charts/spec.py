@@ -88,23 +88,26 @@ def _layer(name: str, row: Json, mark: Json, channels: dict[str, str]) -> alt.Ch
     encoding |= {key: {"field": field, "type": "nominal", "scale": None} for key, field in channels.items()}
     if "tip" in row:
         encoding["tooltip"] = {"field": "tip"}
-    parts: Json = {"data": {"name": name}, "name": name, "mark": mark, "encoding": encoding}
+    parts: Json = {"data": {"name": name}, "name": name, "mark": mark}
     if lists := [key for key in ("x", "y", "y2") if isinstance(row.get(key), Sequence)]:
         parts["transform"] = [{"flatten": lists}]
         encoding["detail"] = {"field": "series", "type": "nominal"}
         encoding["y"]["stack"] = None
-    return alt.Chart(**parts)
+    return alt.Chart(encoding=alt.FacetedEncoding(**encoding), **parts)
 
 
 def _scale(axis: Axis, **placing: float) -> Json:
-    scale = {"domain": [axis.low, axis.high], "nice": False, "zero": False}
+    # Short decimals, since the renderer reads the last digit of a long one differently in an expression.
+    low, high, *values = (float(f"{value:.14g}") for value in (axis.low, axis.high, *axis.ticks))
+    scale = {"domain": [low, high], "nice": False, "zero": False}
     if not axis.ticks:
         return {"scale": scale, "axis": None}
-    values, labels = list(axis.ticks), list(axis.ticks.values())
+    labels = list(axis.ticks.values())
     return {
         "scale": scale,
         "axis": {
             "values": values,
+            "tickCount": len(values),
             "labelExpr": f"{json.dumps(labels)}[indexof({json.dumps(values)}, datum.value)]",
             "title": axis.titles[0] if axis.titles else None,
             "grid": axis.grid,

@@ -54,6 +54,9 @@ class Look:
         return _darkened(self.colour, 4.5)
 
 
+WARNING = Look(ALARM, shape=_SHAPES[4])
+
+
 def look(settings: Settings, place: int) -> Look:
     """The look of the series in this place. The first takes the accent colour."""
     accent = _darkened(settings.accent, 3)

@@ -9,7 +9,7 @@ import polars as pl
 from reportgen.charts import axes
 from reportgen.charts.axes import Axis
 from reportgen.charts.plot import XY, Band, Entry, Plot, Rule
-from reportgen.charts.theme import ALARM, MUTED, Look
+from reportgen.charts.theme import MUTED, WARNING, Look
 from reportgen.charts.view import FULL, HALF, Row, View, rows, spread
 
 HEIGHT = 200
@@ -112,7 +112,7 @@ def _mark_periods(view: View, plot: Plot, metric: str, periods: Sequence[Row]) -
     for row in periods:
         day, notes = row["period"], []
         at = day.toordinal(), row[metric]
-        style = Look(ALARM, shape=view.look.shape) if day in dropped else view.look
+        style = WARNING if day in dropped else view.look
         if day in dropped:
             notes.append(Entry("a change beyond noise", style))
         if row["incomplete"]:
