@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -40,7 +40,7 @@ class Dataset:
         plan = Plan(self.settings, predictions.description)
         check(plan, (model.name for model in self.table.description.models))
         results = run.evaluate(InMemory(plan, predictions.rows))
-        return Evaluation(**vars(results) | {"previous": previous}, inputs=self.files)
+        return Evaluation(**vars(replace(results, previous=previous)), inputs=self.files)
 
 
 def open_dataset(source: Any, settings: Settings, filter_columns: Sequence[str] = ()) -> Dataset:

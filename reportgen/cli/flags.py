@@ -9,12 +9,13 @@ from pydantic.fields import FieldInfo
 
 from reportgen.settings import Settings
 from reportgen.settings.analysis import AnalysisSettings
+from reportgen.settings.base import Group
 from reportgen.settings.data import DataSettings
 from reportgen.settings.presentation import PresentationSettings
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-PANELS = {
+PANELS: dict[str, type[Group]] = {
     "Data": DataSettings,
     "Analysis": AnalysisSettings,
     "Document": PresentationSettings,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -46,7 +46,8 @@ class Estimates:
 
 
 def _pooled(parts: Sequence[Products]) -> Products:
-    return Products(**{name: sum(vars(part)[name] for part in parts) for name in vars(parts[0])})
+    sums: list[Any] = [sum(column) for column in zip(*map(astuple, parts), strict=True)]
+    return Products(*sums)
 
 
 def _covariance_of_means(sums: Products) -> Array:
@@ -136,26 +137,32 @@ def _pair(found: Estimates, i: int, j: int, tests: int) -> dict[str, Any]:
     return row
 
 
-def _family(found: Estimates, paired: bool, metric: str, scenario: str | None = None) -> Iterator[Piece]:
-    pairs = list(combinations(range(len(found.entrants)), 2))
-    rows = [_pair(found, i, j, len(pairs)) for i, j in pairs]
-    for row, adjusted in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
-        settled = {"more_cases": None} if adjusted < ALPHA else {}
-        shared = {"metric": metric, "scenario": scenario, "p_adjusted": adjusted, "paired": paired}
-        yield {"note": None if paired else UNPAIRED} | row | shared | settled
-
-
-def compare(reducer: Reducer, entrants: Sequence[Entrant]) -> Iterator[Piece]:
-    plan, paired = reducer.plan, reducer.plan.description.paired
+def _estimates(reducer: Reducer, entrants: Sequence[Entrant]) -> Iterator[tuple[str, str | None, Estimates]]:
+    """Each figure that two or more models have, under its metric and scenario."""
+    plan = reducer.plan
     ranked = [entrant for entrant in entrants if plan.binary and entrant.found.model.has_score]
     deciding = [entrant for entrant in entrants if plan.decides(entrant.found.model)]
     if len(ranked) > 1:
-        yield from _family(_auc(reducer, ranked), paired, "auc")
+        yield "auc", None, _auc(reducer, ranked)
     if len(deciding) > 1:
-        yield from _family(_accuracy(reducer, deciding), paired, "accuracy")
-    unit = "" if paired else "_per_1000"
+        yield "accuracy", None, _accuracy(reducer, deciding)
+    unit = "" if plan.description.paired else "_per_1000"
     for cost in plan.settings.cost:
         if len(deciding) > 1:
-            yield from _family(_cost(reducer, deciding, cost, False), paired, f"cost{unit}", cost.name)
+            yield f"cost{unit}", cost.name, _cost(reducer, deciding, cost, at_best=False)
         if ranked and len(entrants) > 1:
-            yield from _family(_cost(reducer, entrants, cost, True), paired, f"best_cost{unit}", cost.name)
+            yield f"best_cost{unit}", cost.name, _cost(reducer, entrants, cost, at_best=True)
+
+
+def compare(reducer: Reducer, entrants: Sequence[Entrant]) -> Iterator[Piece]:
+    """A reader may act on any of these, so they share one chance of a false verdict."""
+    paired = reducer.plan.description.paired
+    pairs = [
+        ({"metric": metric, "scenario": scenario}, found, i, j)
+        for metric, scenario, found in _estimates(reducer, entrants)
+        for i, j in combinations(range(len(found.entrants)), 2)
+    ]
+    rows = [names | _pair(found, i, j, len(pairs)) for names, found, i, j in pairs]
+    for row, adjusted in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
+        settled = {"more_cases": None} if adjusted < ALPHA else {}
+        yield {"note": None if paired else UNPAIRED, "p_adjusted": adjusted, "paired": paired} | row | settled

@@ -28,7 +28,7 @@ def quantiles(side: Side, shares: Array) -> Array:
         from_top = side.tails(column)[-2::-1].searchsorted(wanted)
     else:
         from_top = np.ceil(wanted).astype(np.int64) - 1
-    return side.scores.take(len(side.scores) - 1 - from_top, mode="clip")
+    return np.asarray(side.scores.take(len(side.scores) - 1 - from_top, mode="clip"))
 
 
 def thinned(table: ScoreTable, steps: int, extra: Sequence[float] | Array = ()) -> Ladder:
@@ -79,7 +79,7 @@ def in_bins(table: ScoreTable, edges: Array) -> Ladder:
 
 
 def distribution(found: Breakdown, table: ScoreTable) -> Piece:
-    finite = []
+    finite: list[float] = []
     for scores in (side.scores for side in table.sides):
         inner = scores[scores.searchsorted(-np.inf, "right") : scores.searchsorted(np.inf)]
         finite += inner[[0, -1]].tolist() if len(inner) else []

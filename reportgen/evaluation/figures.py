@@ -76,7 +76,7 @@ class Figures:
         """The rows for which the metric is listed."""
         settings, is_class = self._plan.settings, self._known["is_class"] == 1
         if not {"top": settings.top, "order": settings.ordered}.get(metric.needs, True):
-            return np.zeros_like(is_class)
+            return np.zeros(len(is_class), dtype=bool)
         level = "binary" if self._plan.binary else "multiclass"
         return np.where(is_class, "class" in metric.levels, level in metric.levels)
 

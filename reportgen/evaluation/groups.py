@@ -31,7 +31,7 @@ class Tally:
 
 
 def effective_size(weight: Array, weight2: Array) -> Array:
-    return np.nan_to_num(divide(weight, weight2) * weight)
+    return np.where(weight2 > 0, divide(weight, weight2) * weight, 0)
 
 
 def _narrow(codes: Array, count: int) -> Array:
@@ -67,7 +67,7 @@ class Groups:
         """Each cell's group and actual class as one code."""
         if self.codes is None:
             return self.actual
-        return np.add(_narrow(self.codes, self.size * self.classes) * self.classes, self.actual)
+        return np.asarray(_narrow(self.codes, self.size * self.classes) * self.classes + self.actual)
 
     def sum(self, name: str) -> Array | None:
         """Each cell's `name`; None where that is 1."""

@@ -39,7 +39,7 @@ def arcsine(share: Array, size: Array) -> tuple[Array, Array]:
 def share_z(share: Array, size: Array, other: Array, other_size: Array) -> Array:
     """How many standard errors one share lies above another from different cases."""
     (first, first_variance), (second, second_variance) = arcsine(share, size), arcsine(other, other_size)
-    return np.divide(first - second, np.sqrt(first_variance + second_variance))
+    return np.asarray((first - second) / np.sqrt(first_variance + second_variance))
 
 
 def holm(p_values: list[float]) -> list[float]:

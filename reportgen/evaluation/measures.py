@@ -74,9 +74,14 @@ def ranking(table: ScoreTable) -> Measures:
 def _loss_sum(metric: Metric, side: Side, is_positive: bool) -> Array:
     if metric.key in side.sums:  # An entry that merges different scores brings its own exact sum.
         return side.runs.sum(side.sums[metric.key])
-    score = pl.col("score").cast(pl.Float64)
-    losses = pl.DataFrame({"score": side.scores}).select(metric.formula(score if is_positive else 1 - score))
-    return side.runs.sum(side.weigh(losses.to_series().to_numpy()))
+    weights = side.sums.get(side.column("weight") or "")
+
+    def losses(block: slice) -> Array:
+        chance = side.scores[block].astype(np.float64, copy=False)
+        values: Array = metric.formula(chance if is_positive else 1 - chance, np.log)
+        return values if weights is None else values * weights[block]
+
+    return side.runs.sum_in_blocks(losses)
 
 
 def score_mass(side: Side) -> Array:

@@ -111,12 +111,9 @@ class ModelRun:
 
     def _draw(self, found: Breakdown, table: ScoreTable, pricings: list[Pricing]) -> None:
         pieces, is_probability = self.pieces, self._model.is_probability
-        marked = [np.ravel(row.get("threshold")) for row in pieces["costs"] + pieces["what_if"]]
-        marked += [
-            np.ravel(self._plan.threshold(self._model)),
-            *([curves.ROUND_CUTS] if is_probability else []),
-        ]
-        ladder = curves.thinned(table, 60, np.concatenate([cuts.astype(np.float64) for cuts in marked]))
+        marked = [row.get("threshold") for row in pieces["costs"] + pieces["what_if"]]
+        marked += [self._plan.threshold(self._model), curves.ROUND_CUTS if is_probability else None]
+        ladder = curves.thinned(table, 60, np.hstack([cuts for cuts in marked if cuts is not None]))
         pieces["curves"].append(found.scope | curves.curve(ladder))
         for pricing in pricings:
             line = {"threshold": as_written(ladder.cuts), "cost": pricing.cost(pricing.extra(ladder))}

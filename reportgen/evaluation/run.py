@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from reportgen.evaluation import (
     calibration,
     comparisons,
@@ -49,7 +51,7 @@ def evaluate(reducer: Reducer) -> Results:
     tables: dict[str, Any] = {name: frames.table(pieces(name), columns) for name, columns in COLUMNS.items()}
     breakdowns = [found for run in runs for found in run.breakdowns]
     figures = Figures(plan, breakdowns, calendar.incomplete if calendar else ())
-    mix = sum(run.entrant.found.tally.support[0] for run in runs)
+    mix = np.sum([run.entrant.found.tally.support[0] for run in runs], axis=0)
     cheapest = ratios.ranges([point for run in runs for point in run.points], mix[0], mix[1])
     return Results(
         settings=plan.settings,

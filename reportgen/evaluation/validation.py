@@ -35,8 +35,10 @@ class Folds:
         for start, end in self.ladder.runs.spans():
             # Each group draws afresh, so that a segment's figure is that of its rows alone. The seed takes
             # in the counts, or one stream's luck would tilt every report of a similar size the same way.
-            cells = np.ascontiguousarray(counts[:, start:end])
-            drawn = np.random.default_rng([SEED, crc32(cells)]).multinomial(cells, [1 / FOLDS] * FOLDS)
+            cells = counts[:, start:end]
+            drawn = np.random.default_rng([SEED, crc32(cells.tobytes())]).multinomial(
+                cells, [1 / FOLDS] * FOLDS
+            )
             shares[:, :, start:end] = drawn.transpose(2, 0, 1)
         shares /= np.maximum(counts, 1)
         return shares

@@ -2,40 +2,45 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-import polars as pl
+import numpy as np
 
-from reportgen.metrics.arguments import Column, column, flags, weights
-from reportgen.metrics.cells import ratio
-from reportgen.metrics.ranking import ScoreMetric
-from reportgen.metrics.registry import About, declare, publish
+from reportgen.metrics.kernels import Rows, ScoreMetric, score_expression
+from reportgen.metrics.registry import About, declare
+from reportgen.metrics.runs import Array, divide
 
 NOT_PROBABILITIES = "the scores aren't probabilities"
 EPSILON = sys.float_info.epsilon
 
+# A function of the probability that was given to what happened. That is a NumPy array or an engine's
+# expression, so the logarithm that fits it comes second.
+Loss = Callable[[Any, Callable[[Any], Any]], Any]
 
-def of_loss(about: About) -> Callable[[Callable[[pl.Expr], pl.Expr]], ScoreMetric]:
-    """Declare a loss as a function of the probability that was given to what happened."""
 
-    def decorate(loss: Callable[[pl.Expr], pl.Expr]) -> ScoreMetric:
-        metric = declare(loss.__name__, about, reads="loss", formula=loss)
+def _mean(loss: Loss, rows: Rows) -> Array:
+    scores, is_negative = rows.score.to_numpy(), (~rows.actual).to_numpy()
+    weights = None if rows.weight is None else rows.weight.to_numpy()
 
-        def expression(
-            actual: Column, score: Column, *, count: Column | None = None, weight: Column | None = None
-        ) -> pl.Expr:
-            chance = column(score).cast(pl.Float64).fill_nan(None)
-            given = (chance - (~flags(actual)).cast(pl.Float64)).abs()
-            # One NaN makes the mean NaN, and so null, without a second pass over the groups.
-            losses = pl.when(~chance.is_between(0, 1)).then(given * float("nan")).otherwise(loss(given))
-            if (worth := weights(count, weight)) is None:
-                mean = losses.mean()
-            else:
-                mean = ratio((losses * worth).sum(), (given.is_not_null() * worth).sum())
-            return mean.fill_nan(None).alias(metric.key)
+    def losses(block: slice) -> Array:
+        chance = scores[block]
+        if chance.min() < 0 or chance.max() > 1:
+            chance = np.where((chance < 0) | (chance > 1), np.nan, chance)
+        given = np.subtract(chance, is_negative[block], dtype=np.float64)
+        values: Array = loss(np.abs(given, out=given), np.log)
+        return values if weights is None else values * weights[block]
 
-        return publish(metric, expression)
+    return divide(
+        rows.runs.sum_in_blocks(losses), rows.runs.sizes if weights is None else rows.runs.sum(weights)
+    )
 
-    return decorate
+
+def of_loss(about: About) -> Callable[[Loss], ScoreMetric]:
+    """Declare a metric as the mean of a loss."""
+    return lambda loss: score_expression(
+        declare(loss.__name__, about, reads="loss", formula=loss), partial(_mean, loss)
+    )
 
 
 @of_loss(
@@ -47,7 +52,7 @@ def of_loss(about: About) -> Callable[[Callable[[pl.Expr], pl.Expr]], ScoreMetri
         needs="probabilities",
     )
 )
-def brier(given: pl.Expr) -> pl.Expr:
+def brier(given: Any, log: Callable[[Any], Any]) -> Any:
     return (1 - given) ** 2
 
 
@@ -62,6 +67,6 @@ def brier(given: pl.Expr) -> pl.Expr:
         levels=("binary", "multiclass"),
     )
 )
-def log_loss(given: pl.Expr) -> pl.Expr:
+def log_loss(given: Any, log: Callable[[Any], Any]) -> Any:
     # scikit-learn's clip for Float64, used for Float32 too so that a file's format changes nothing.
-    return given.clip(EPSILON, 1 - EPSILON).log() * -1
+    return log(given.clip(EPSILON, 1 - EPSILON)) * -1

@@ -1,61 +1,32 @@
 """Metrics of the order in which the scores put the cases. They read the score table alone."""
 
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 import polars as pl
 
-from reportgen.metrics.arguments import Column, as_scores, column, flags, weights
 from reportgen.metrics.decisions import NO_POSITIVES, ONE_CLASS
-from reportgen.metrics.registry import About, declare, publish
-from reportgen.metrics.runs import Array, Runs, divide, in_threads
+from reportgen.metrics.kernels import Rows, ScoreMetric, score_expression
+from reportgen.metrics.registry import About, declare
+from reportgen.metrics.runs import Array, divide, in_threads
 from reportgen.metrics.score_table import ScoreTable, Side
 
 
-class ScoreMetric(Protocol):
-    def __call__(
-        self, actual: Column, score: Column, *, count: Column | None = None, weight: Column | None = None
-    ) -> pl.Expr: ...
-
-
-def _score_table(groups: pl.Series) -> ScoreTable:
-    """From a struct of lists that has one row for each group."""
-    lists = groups.struct.unnest()
-    runs = Runs.of(lists["score"].list.len().to_numpy())
-    rows = {name: lists[name].explode(empty_as_null=False) for name in lists.columns}
-    score, weight = as_scores(rows["score"]), rows.get("weight")
-    usable = score.is_not_nan() if weight is None else score.is_not_nan() & (weight > 0)
-
+def _score_table(rows: Rows) -> ScoreTable:
     def side(is_member: pl.Series) -> Side:
-        keep = (is_member & usable).fill_null(False)
-        sums = {} if weight is None else {"weight": weight.filter(keep).to_numpy()}
-        kept = score.filter(keep).to_numpy()
-        return Side.sort(kept, Runs.of([len(kept)]) if len(runs) == 1 else runs.where(keep.to_numpy()), sums)
+        members = rows.where(is_member)
+        sums = {} if members.weight is None else {"weight": members.weight.to_numpy()}
+        return Side.sort(members.score.to_numpy(), members.runs, sums)
 
-    return ScoreTable(*in_threads(side, [~rows["actual"], rows["actual"]], len(score)))
+    return ScoreTable(*in_threads(side, [~rows.actual, rows.actual], len(rows.score)))
 
 
 def of_table(about: About) -> Callable[[Callable[[ScoreTable], Array]], ScoreMetric]:
     """Declare a formula that takes a score table and gives a value, or NaN, for each group."""
-
-    def decorate(formula: Callable[[ScoreTable], Array]) -> ScoreMetric:
-        metric = declare(formula.__name__, about, reads="table", formula=formula)
-
-        def kernel(groups: pl.Series) -> pl.Series:
-            return pl.Series(formula(_score_table(groups)), dtype=pl.Float64, nan_to_null=True)
-
-        def expression(
-            actual: Column, score: Column, *, count: Column | None = None, weight: Column | None = None
-        ) -> pl.Expr:
-            rows = {"actual": flags(actual), "score": column(score), "weight": weights(count, weight)}
-            # Imploded, each group is one element, so Polars hands the kernel all the groups in one call.
-            lists = pl.struct(rows.implode().alias(name) for name, rows in rows.items() if rows is not None)
-            return lists.map_batches(kernel, pl.Float64, is_elementwise=True).alias(metric.key)
-
-        return publish(metric, expression)
-
-    return decorate
+    return lambda formula: score_expression(
+        declare(formula.__name__, about, reads="table", formula=formula),
+        lambda rows: formula(_score_table(rows)),
+    )
 
 
 @of_table(

@@ -19,6 +19,7 @@ R = TypeVar("R")
 THREADED = 50_000
 # Searching a block at a time narrows the haystack to what fits the processor's cache.
 SEARCH_BLOCK = 8_192
+SUM_BLOCK = 131_072
 
 
 def in_threads(work: Callable[[T], R], items: Sequence[T], size: float) -> list[R]:
@@ -79,10 +80,25 @@ class Runs:
     def sum(self, values: Array) -> Array:
         return self.reduce(np.add, values, 0)
 
+    def sum_in_blocks(self, values: Callable[[slice], Array]) -> Array:
+        """`sum` of values that are worked out a block at a time, and so never leave the processor's cache."""
+        length = int(self.edges[-1])
+
+        def part(start: int) -> tuple[slice, Array]:
+            end = min(start + SUM_BLOCK, length)
+            first, last = self.edges.searchsorted([start, end - 1], "right")
+            within = Runs(self.edges[first - 1 : last + 1].clip(start, end) - start)
+            return slice(first - 1, last), within.sum(values(slice(start, end)))
+
+        total = np.zeros(len(self))
+        for groups, sums in in_threads(part, range(0, length, SUM_BLOCK), length):
+            total[groups] += sums
+        return total
+
     def where(self, mask: Array) -> Self:
         """The runs that are left of `values[mask]`."""
-        if len(self) == 1:
-            return self.of([int(np.count_nonzero(mask))])
+        if len(self) * SEARCH_BLOCK <= len(mask):
+            return self.of([int(np.count_nonzero(mask[start:end])) for start, end in self.spans()])
         return self.of(self.sum(mask).astype(np.int64))
 
     def following(self, values: Array) -> Array:
@@ -95,7 +111,7 @@ class Runs:
         """The sum from each place to its group's end. Groups share no rounding error."""
         if values.dtype.kind == "i":
             total = np.append(np.cumsum(values[::-1])[::-1], 0)
-            return np.subtract(total[:-1], self.spread(total[self.edges[1:]]))
+            return np.asarray(total[:-1] - self.spread(total[self.edges[1:]]))
         result = np.empty(len(values))
         for start, end in self.spans():
             np.add.accumulate(values[start:end][::-1], out=result[start:end][::-1])

@@ -48,7 +48,7 @@ def test_the_best_costs_compared_are_those_reported():
 
 def test_p_values_are_adjusted_by_holms_method():
     frame = FRAME.with_columns(c=(pl.col("a") + pl.col("b")) / 2, d=pl.col("a").round(1))
-    found = compare(frame, score=["a", "b", "c", "d"]).filter(metric="auc")
+    found = compare(frame, score=["a", "b", "c", "d"])
     assert found["model", "other"].rows()[:4] == [("a", "b"), ("a", "c"), ("a", "d"), ("b", "c")]
     assert found["p_adjusted"].to_list() == pytest.approx(multipletests(found["p_value"], method="holm")[1])
 

@@ -1,0 +1,18 @@
+"""Seeded predictions for the benchmarks: distinct scores and 15% positives unless asked otherwise."""
+
+import numpy as np
+import polars as pl
+
+
+def predictions(rows, *, models=1, segments=20, base_rate=0.15, seed=0):
+    """`rows` in all, with the models stacked one after another."""
+    rng = np.random.default_rng(seed)
+    cases = -(-rows // models)
+    actual, segment = rng.random(cases) < base_rate, rng.integers(0, segments, cases)
+    names = pl.Series([f"segment {index}" for index in range(segments)]).gather(segment)
+    parts = []
+    for index in range(models):
+        odds = rng.normal(size=cases) + (1.5 - 0.05 * index) * actual + np.log(base_rate / (1 - base_rate))
+        columns = {"actual": actual.astype(np.int8), "score": 1 / (1 + np.exp(-odds)), "segment": names}
+        parts.append(pl.DataFrame(columns).with_columns(model=pl.lit(f"model {index}")))
+    return pl.concat(parts).head(rows).rechunk()
