@@ -38,11 +38,14 @@ def naive_figure(results: Results, metric: Metric, row: Mapping[str, Any]) -> fl
     return by_base_rate[key] if key in by_base_rate else _by_formula(results, metric, row)
 
 
+def _group(results: Results, row: Mapping[str, Any]) -> pl.DataFrame:
+    """The figures of the same cases: for all classes together, and for each."""
+    scope = ("model", "by", "segment", "period")
+    return results.figures.filter(pl.col(name).eq_missing(row[name]) for name in scope)
+
+
 def _over_classes(results: Results, key: str, row: Mapping[str, Any]) -> float | None:
-    same_scope = [pl.col(name).eq_missing(row[name]) for name in ("model", "by", "segment", "period")]
-    classes = results.figures.filter(*same_scope, pl.col("class").is_not_null(), pl.col("positives") > 0)
-    if classes.is_empty():
-        return None
+    classes = _group(results, row).filter(pl.col("class").is_not_null(), pl.col("positives") > 0)
     right = row["naive_accuracy"]
     return {
         "log_loss": _entropy((classes["positives"] / row["n"]).to_list()),
@@ -54,8 +57,7 @@ def _over_classes(results: Results, key: str, row: Mapping[str, Any]) -> float |
 
 def _by_formula(results: Results, metric: Metric, row: Mapping[str, Any]) -> float | None:
     """The metric's own formula, on the naive model's predictions."""
-    scope = (pl.col(name).eq_missing(row[name]) for name in ("model", "by", "segment", "period"))
-    naive_class = results.figures.filter(*scope, pl.col("class").is_null())["naive_class"].item()
+    naive_class = _group(results, row).filter(pl.col("class").is_null())["naive_class"].item()
     flags = naive_class == (row["class"] or results.description.positive)
     positives, negatives = row["positives"], row["n"] - row["positives"]
     if metric.custom:

@@ -58,7 +58,7 @@ class ScheduleSettings(Group):
         None, description="The mail's subject. It takes {verdict}, {title}, {audience} and {date}."
     )
     record: Location | None = Field(
-        None, description="The record of runs and deliveries. Default: JOB.sqlite beside JOB.toml."
+        None, description="The record of runs and deliveries. Default: JOB.record.sqlite."
     )
     smtp: Smtp | None = Field(None, description="The mail server.")
     audience: Many[Audience] = Field((), description="Who gets the report, and from which rows.")
