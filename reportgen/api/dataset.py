@@ -43,10 +43,18 @@ class Dataset:
         return Evaluation(**vars(replace(results, previous=previous)), inputs=self.files)
 
 
+def _with_dates(settings: Settings) -> Settings:
+    """Fill in `{date}` wherever a setting says where the data is."""
+    lists = {name: tuple(map(settings.dated, getattr(settings, name))) for name in ("source", "outcomes")}
+    names = ("table", "query", "outcomes_table", "outcomes_query")
+    texts = {name: settings.dated(text) for name in names if (text := getattr(settings, name))}
+    return settings.model_copy(update={name: value for name, value in (lists | texts).items() if value})
+
+
 def open_dataset(source: Any, settings: Settings, filter_columns: Sequence[str] = ()) -> Dataset:
     """`source` is a frame, or None for the one that the settings name."""
     validate_gates(settings)
-    return Dataset(settings, sources.load(source, settings, filter_columns))
+    return Dataset(settings, sources.load(source, _with_dates(settings), filter_columns))
 
 
 def split_source(source: Any, keywords: Mapping[str, Any]) -> tuple[Any, Settings]:
