@@ -116,6 +116,9 @@ class PresentationSettings(Group):
         description="An installed font's family name, or a .ttf or .otf file to embed.",
         json_schema_extra=flag("NAME_OR_FILE"),
     )
+    bold_font: Location | None = Field(
+        None, description="The bold file that goes with a font file.", json_schema_extra=flag("FILE")
+    )
     confidentiality: str | None = Field(
         None, description="A line for the foot of every page.", json_schema_extra=flag()
     )
@@ -123,5 +126,4 @@ class PresentationSettings(Group):
         None, description="The author's own remarks. An empty line starts a paragraph."
     )
     purpose: str | None = Field(None, description="What the model is for, for the validation document.")
-    model_owner: str | None = Field(None, description="Who answers for the model, likewise.")
     limitations: Many[str] = Field((), description="The model's known limitations, likewise.")

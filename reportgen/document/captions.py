@@ -1,0 +1,199 @@
+"""Each chart's finding in one line, to head it and to stand in for it where it can't be seen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from reportgen.document.report import Report
+from reportgen.findings.classes import class_rows, hardest_class
+from reportgen.findings.costs import BASELINES
+from reportgen.findings.explanations import label
+from reportgen.findings.reading import Row, rate, rows
+from reportgen.findings.segments import breakdown
+from reportgen.findings.targets import limited
+from reportgen.wording import capital
+
+# What each chart is, for alt text and for a heading where there is no finding to state.
+KINDS = {
+    "roc": "Catches against false alarms at every cut-off",
+    "cost": "Cost at every cut-off",
+    "what_if": "Cost at every cut-off, for three what-if ratios",
+    "policies": "The cost of each way to decide",
+    "scenarios": "Each model’s cost in each scenario",
+    "ratio_ranges": "What is cheapest at each ratio of costs",
+    "precision_recall": "Precision against recall",
+    "trade_off": "What moving the cut-off does",
+    "scores": "How the scores are spread in each class",
+    "confusion": "Predictions against outcomes",
+    "rates": "The main rates, with their intervals",
+    "models": "The models, with their intervals",
+    "differences": "The gaps between models, with their intervals",
+    "segment_roc": "Each segment’s ROC curve, over that of all the data",
+    "segment_auc": "Each segment, with its interval",
+    "segment_rates": "How often each segment is flagged, rightly and wrongly",
+    "segment_costs": "Cost by segment",
+    "trend": "Each period, with its interval",
+    "stability": "How far the scores have drifted",
+    "gains": "The share found, going down the list",
+    "lift": "Each tenth of the list against a random one",
+    "calibration": "Stated probabilities against what happened",
+    "class_roc": "Each class’s ROC curve against the rest",
+    "classes": "Recall and precision for each class",
+}
+
+
+class Captions:
+    """A method named after a chart gives its finding, or nothing where the data supports none."""
+
+    def __init__(self, report: Report) -> None:
+        self.report, self.w, self.n = report, report.words, report.nouns
+
+    def heading(self, name: str, options: Mapping[str, Any]) -> str:
+        asked = Row({"model": self.report.lead, "scenario": self.report.scenario} | dict(options))
+        finding = getattr(self, f"_{name}", None)
+        return capital((finding and finding(self.report.whole[asked["model"]], asked)) or KINDS.get(name, name))
+
+    def alt(self, name: str, options: Mapping[str, Any]) -> str:
+        return " ".join(f"{text}." for text in dict.fromkeys((self.heading(name, options), KINDS.get(name, name))))
+
+    def _range(self, metric: str, found: list[Row], scope: str) -> str:
+        values = [row[metric] for row in found if row[metric] is not None and not row["too_few"]]
+        if len(values) < 2:
+            return ""
+        low, high = (self.w.figure(metric, pick(values)) for pick in (min, max))
+        name = f"the share of {self.n.positives}" if metric == "base_rate" else label(metric)
+        return f"{name} {f'is {low}' if low == high else f'runs from {low} to {high}'} {scope}"
+
+    def _segments(self, asked: Row) -> list[Row]:
+        by = asked["by"] or self.report.settings.by[0]
+        return rows(self.report.results.figures, model=asked["model"], by=by, **{"class": None})
+
+    def _skill(self, row: Row, asked: Row) -> str:
+        usual = "balanced_accuracy" if self.report.is_binary else "accuracy"
+        return str(asked["metric"] or ("auc" if row["auc"] is not None else usual))
+
+    def _tenth(self, row: Row) -> Row:
+        return next(iter(rows(self.report.results.deciles, model=row["model"], decile=1)), Row())
+
+    def _roc(self, row: Row, asked: Row) -> str:
+        standing = self.report.standing
+        if standing.has_clear_best and standing.metric == "auc":
+            return f"{self.report.subject(standing.order[0])} ranks best"
+        if row["recall"] and row["false_positive_rate"] is not None:
+            return f"{self.w.share(row['recall'])} are caught for {self.w.share(row['false_positive_rate'])} wrongly flagged"
+        return f"The area under the curve is {self.w.figure('auc', row['auc'])}" if row["auc"] is not None else ""
+
+    def _cost(self, row: Row, asked: Row) -> str:
+        best = self.report.cost(row["model"], asked["scenario"], "best")
+        if best["cost"] is None:
+            return ""
+        if not best["flagged"] or not best["tn"] + best["fn"]:
+            return f"{BASELINES['flag_all' if best['flagged'] else 'flag_none']} costs least"
+        return f"The cost is lowest at a cut-off of {self.report.advised(row['model'], best['threshold'])}"
+
+    def _what_if(self, row: Row, asked: Row) -> str:
+        best = rows(self.report.results.what_if, model=row["model"], policy="best")
+        return "The dearer a miss, the more it pays to flag" if len({b["flagged"] for b in best}) > 1 else ""
+
+    def _policies(self, row: Row, asked: Row) -> str:
+        now = self.report.cost(row["model"], asked["scenario"], "current")["cost"]
+        baseline = self.report.baseline(row["model"], asked["scenario"])
+        if now is None or not baseline or now == baseline["cost"]:
+            return ""
+        return f"It now costs {'less' if now < baseline['cost'] else 'more'} than {BASELINES[baseline['policy']]}"
+
+    def _scenarios(self, row: Row, asked: Row) -> str:
+        return self.report.heading("winner_changes", "same_winner", model=None)
+
+    def _ratio_ranges(self, row: Row, asked: Row) -> str:
+        spans = rows(self.report.results.ratio_ranges, pl.col("model").is_not_null())
+        if not spans:
+            return "At no ratio of costs does a model beat flagging nobody or everybody"
+        widest = max(spans, key=lambda span: span["high"] / span["low"])
+        return (
+            f"On these {self.n.cases}, {self.report.name(widest['model'])} is cheapest while a miss costs "
+            f"{self.w.about(widest['low'])} to {self.w.about(widest['high'])} times as much as a false alarm"
+        )
+
+    def _precision_recall(self, row: Row, asked: Row) -> str:
+        if not row["tp"]:
+            return f"Average precision is {self.w.figure('average_precision', row['average_precision'])}"
+        return f"At {self.w.share(row['recall'])} caught, {self.w.share(row['precision'])} of flags are right"
+
+    def _trade_off(self, row: Row, asked: Row) -> str:
+        best = limited(self.report, row["model"])
+        if best["tp"]:
+            return f"Within the limit it catches {self.w.share(rate(best, 'tp', 'fn'))}"
+        return "A lower cut-off catches more, and flags more"
+
+    def _scores(self, row: Row, asked: Row) -> str:
+        if row["too_few"] or row["auc"] is None:
+            return ""
+        if self.report.found("no_signal", model=row["model"]):
+            return "The two kinds score much alike"
+        return f"{self.n.positives} tend to score {'higher' if row['auc'] > 0.5 else 'lower'}"
+
+    def _confusion(self, row: Row, asked: Row) -> str:
+        if not self.report.is_binary:
+            return self.report.heading("common_confusion", model=row["model"])
+        return f"{self.w.count(row['fn'])} missed, and {self.w.false_alarms(row['fp'])}"
+
+    def _rates(self, row: Row, asked: Row) -> str:
+        if row["accuracy"] is None:
+            return ""
+        ours, naive = self.w.shares(row["accuracy"], row["naive_accuracy"])
+        return f"{ours} accurate, against the naive model’s {naive}"
+
+    def _models(self, row: Row, asked: Row) -> str:
+        metric = asked["metric"] or ("auc" if row["auc"] is not None else "kappa")
+        return self._range(metric, list(self.report.whole.values()), "across the models")
+
+    def _differences(self, row: Row, asked: Row) -> str:
+        return "A gap whose line crosses zero could be noise"
+
+    def _segment_auc(self, row: Row, asked: Row) -> str:
+        by = breakdown(asked["by"] or self.report.settings.by[0])
+        return self._range(self._skill(row, asked), self._segments(asked), f"by {by}")
+
+    def _segment_rates(self, row: Row, asked: Row) -> str:
+        return self._range("recall", self._segments(asked), "across segments")
+
+    def _segment_costs(self, row: Row, asked: Row) -> str:
+        found = self.report.found("costliest_segment", model=row["model"], by=asked["by"])
+        return f"{self.w.label(found[0].segment or '')} costs most" if found else ""
+
+    def _trend(self, row: Row, asked: Row) -> str:
+        periods = rows(self.report.results.figures, pl.col("period").is_not_null(), model=row["model"], **{"class": None})
+        return self._range(self._skill(row, asked), periods, f"by {self.report.results.every}")
+
+    def _stability(self, row: Row, asked: Row) -> str:
+        if not rows(self.report.results.shifts, pl.col("p_value").is_not_null(), model=row["model"], metric="psi"):
+            return ""
+        moved = self.report.found("score_shift", model=row["model"])
+        return "The scores have drifted" if moved else "The scores show no clear drift"
+
+    def _gains(self, row: Row, asked: Row) -> str:
+        if row["top_recall"] is not None:
+            return f"The list holds {self.w.share(row['top_recall'])} of {self.n.positives}"
+        found = self._tenth(row)["cumulative_recall"]
+        return "" if found is None else f"The top tenth holds {self.w.share(found)} of {self.n.positives}"
+
+    def _lift(self, row: Row, asked: Row) -> str:
+        lift = self._tenth(row)["lift"]
+        return "" if lift is None else f"The top tenth holds {self.w.number(lift, 1)} times its share"
+
+    def _calibration(self, row: Row, asked: Row) -> str:
+        if row["mean_score"] is None:
+            return ""
+        says, happen = self.w.shares(row["mean_score"], row["base_rate"])
+        return f"On average it says {says}, and {happen} happen"
+
+    def _class_roc(self, row: Row, asked: Row) -> str:
+        return self._range("auc", class_rows(self.report, row["model"]), "by class")
+
+    def _classes(self, row: Row, asked: Row) -> str:
+        hardest = hardest_class(self.report, row["model"])
+        if not hardest or hardest["recall"] == 1:
+            return ""
+        return f"{self.w.label(hardest['class'])} is the hardest to find"

@@ -1,0 +1,76 @@
+"""A template and results to one HTML source, which serves both screen and print."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from jinja2 import Template
+from markupsafe import Markup
+
+from reportgen import charts
+from reportgen.document import tables, templating
+from reportgen.document.branding import Brand, font_faces
+from reportgen.document.figures import Figures
+from reportgen.document.report import Report
+from reportgen.evaluation.results import Results
+
+# Filled once the text is known. Users' text is escaped, so it can't hold one.
+_SLOTS = {name: Markup(f"<!--reportgen:{name}-->") for name in ("fonts", "style", "what_if", "script")}
+
+
+@dataclass(frozen=True)
+class Draft:
+    report: Report
+    html: str
+
+    def for_print(self) -> str:
+        return self._filled({})
+
+    def for_screen(self) -> str:
+        from reportgen.document import interactive
+
+        if _SLOTS["script"] not in self.html:
+            return self._filled({})
+        summary = self.report.summary
+        parts = interactive.parts(self.report.results, model=summary.model, scenario=summary.scenario)
+        return self._filled({"style": parts.style, "what_if": parts.what_if, "script": parts.script})
+
+    def _filled(self, parts: dict[str, str]) -> str:
+        html = self.html
+        for name in ("style", "what_if", "script"):
+            html = html.replace(_SLOTS[name], parts.get(name, ""))
+        return html.replace(_SLOTS["fonts"], f"<style>{font_faces(self.report.settings, html)}</style>")
+
+
+def compose(results: Results, template: Template | None = None) -> Draft:
+    report = Report(results)
+    template = template or templating.load(results.settings)
+    with charts.Batch(results) as batch, templating.explained(results.settings):
+        return Draft(report, batch.fill(template.render(_context(report, Figures(report, batch)))))
+
+
+def for_notebook(results: Results) -> str:
+    """In a frame, so that the notebook's styles and ours leave each other alone."""
+    draft = compose(results, templating.environment().get_template("notebook.html"))
+    return (
+        f'<iframe title="{escape(draft.report.summary.headline)}" sandbox srcdoc="{escape(draft.for_print())}" '
+        'style="width:100%;max-width:760px;height:1080px;border:0"></iframe>'
+    )
+
+
+def _context(report: Report, figures: Figures) -> dict[str, Any]:
+    """What every template receives; docs/documents.md describes each."""
+    return {
+        "summary": report.summary,
+        "results": report.results,
+        "settings": report.settings,
+        "report": report,
+        "lead": report.whole[report.lead],
+        "w": report.words,
+        "nouns": report.nouns,
+        "brand": Brand.of(report.settings),
+        "tables": tables,
+        "figures": figures,
+        "chart": figures.svg,
+        "slots": _SLOTS,
+    }

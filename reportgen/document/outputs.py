@@ -1,0 +1,131 @@
+"""Each output format, and writing files so that a failure leaves the earlier ones whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.errors import InputError, ReportgenError, listing
+from reportgen.evaluation.results import Results
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from reportgen.document.compose import Draft
+
+PAGES = (".pdf", ".html", ".htm")
+EXPORTS = {".json": "to_json", ".csv": "to_csv", ".md": "to_markdown", ".xlsx": "to_xlsx"}
+
+
+class Outputs:
+    """One evaluation in any number of formats. The template runs and the charts are drawn only once."""
+
+    def __init__(self, results: Results) -> None:
+        self._results = results
+
+    @cached_property
+    def _draft(self) -> "Draft":
+        from reportgen.document.compose import compose
+
+        return compose(self._results)
+
+    def render(self, suffix: str) -> bytes:
+        suffix = _known(suffix)
+        if suffix in EXPORTS:
+            from reportgen.document import exports
+
+            content: str | bytes = getattr(exports, EXPORTS[suffix])(self._results)
+            return content.encode() if isinstance(content, str) else content
+        if suffix == ".pdf":
+            from reportgen.document.pdf import to_pdf
+
+            return to_pdf(self._draft.for_print())
+        return self._draft.for_screen().encode()
+
+
+def render_bytes(results: Results, suffix: str) -> bytes:
+    """The document or export that an extension such as `.pdf` stands for."""
+    return Outputs(results).render(suffix)
+
+
+def write(results: Results, paths: Iterable[str | os.PathLike[str]]) -> None:
+    """Write every path in the format of its extension. No file is replaced until all are ready."""
+    outputs, targets = Outputs(results), [Path(path) for path in paths]
+    made = {suffix: outputs.render(suffix) for suffix in dict.fromkeys(path.suffix for path in targets)}
+    _replace({path: made[path.suffix] for path in targets})
+
+
+def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
+    """Replace a file in one step, making its folder if need be."""
+    _replace({Path(path): data})
+
+
+def check_outputs(paths: Iterable[str | os.PathLike[str]], settings: Settings) -> None:
+    """Fail now, before any long work, for whatever would stop these files being written."""
+    suffixes = set()
+    for path in map(Path, paths):
+        if path.is_dir():
+            raise InputError(f"The output {path} is a folder. Name a file, such as {path / 'report.pdf'}.")
+        suffixes.add(_known(path.suffix, path))
+    if suffixes & set(PAGES):
+        from reportgen.document import branding, templating
+
+        templating.load(settings)
+        branding.check(settings)
+    if ".pdf" in suffixes:
+        from reportgen.document.pdf import load_weasyprint
+
+        load_weasyprint()
+
+
+def summary_html(results: Results) -> str:
+    """Page one, to show inside a notebook."""
+    from reportgen.document.compose import for_notebook
+
+    return for_notebook(results)
+
+
+def _known(suffix: str, path: Path | None = None) -> str:
+    if suffix.lower() not in (*PAGES, *EXPORTS):
+        formats = listing(known for known in (*PAGES, *EXPORTS) if known != ".htm")
+        raise InputError(f"Can't tell what to write for {str(path or suffix)!r}. End its name in one of {formats}.")
+    return suffix.lower()
+
+
+def _replace(contents: Mapping[Path, bytes]) -> None:
+    # Following a link keeps it a link, and a file beside the target can be renamed over it in one step.
+    spares = {path: path.resolve().with_name(f".reportgen-{secrets.token_hex(8)}.tmp") for path in contents}
+    try:
+        for path, spare in spares.items():
+            with _explained(path):
+                _stage(spare, contents[path], path)
+        for path, spare in spares.items():
+            with _explained(path):
+                spare.replace(path.resolve())
+    finally:
+        for spare in spares.values():
+            with suppress(OSError):
+                spare.unlink()
+
+
+def _stage(spare: Path, data: bytes, target: Path) -> None:
+    spare.parent.mkdir(parents=True, exist_ok=True)
+    with spare.open("xb") as file:
+        if target.exists():
+            shutil.copymode(target, spare)  # A report that was kept private stays private.
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ReportgenError(
+            f"Can't write {path}: {error.strerror}. Check the folder, and close the file if it is open."
+        ) from None

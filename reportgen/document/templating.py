@@ -1,0 +1,108 @@
+"""The Jinja environment, and mistakes in a user's template explained by file and line."""
+
+import re
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+from polars.exceptions import PolarsError
+
+from reportgen import templates, wording
+from reportgen.errors import InputError, suggestion
+from reportgen.settings import Settings
+from reportgen.settings.presentation import TEMPLATES
+
+_OURS = Path(templates.__file__).parent
+_MISTAKES = (
+    *(jinja2.TemplateError, PolarsError, ArithmeticError, AttributeError, LookupError),
+    *(RecursionError, TypeError, ValueError),
+)
+
+
+def _printable(value: Any) -> Any:
+    """Users' text may hold control characters, and a figure may be undefined."""
+    if value is None:
+        return wording.DASH
+    return wording.clean(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _stressed(text: str, figures: Iterable[str]) -> Markup:
+    """Set whole figures in bold."""
+    pattern = "|".join(map(re.escape, figures)) or "(?!)"
+    parts = re.split(rf"(?<![\w.,])({pattern})(?![.,]?\w)", wording.clean(text))
+    return Markup().join(Markup("<b>%s</b>") % part if i % 2 else escape(part) for i, part in enumerate(parts))
+
+
+def _css_string(text: str) -> Markup:
+    return Markup('"' + re.sub(r"[^\w ]", lambda found: f"\\{ord(found[0]):06x} ", wording.clean(text)) + '"')
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"\n\s*\n", text) if part.strip()]
+
+
+def _build(loader: jinja2.BaseLoader) -> jinja2.Environment:
+    built = jinja2.Environment(
+        loader=loader,
+        autoescape=jinja2.select_autoescape(disabled_extensions=("txt",), default=True),
+        undefined=jinja2.StrictUndefined,
+        finalize=_printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    built.filters |= {
+        "a": wording.a,
+        "capital": wording.capital,
+        "shorten": wording.shorten,
+        "listed": wording.join,
+        "stressed": _stressed,
+        "css_string": _css_string,
+        "paragraphs": _paragraphs,
+    }
+    return built
+
+
+@cache
+def environment() -> jinja2.Environment:
+    """Loads from the `templates` folder. All but `.txt` files escape what they print."""
+    return _build(jinja2.FileSystemLoader(_OURS))
+
+
+def load(settings: Settings) -> jinja2.Template:
+    """The built-in or user's template that the settings name."""
+    if settings.template in TEMPLATES:
+        return environment().get_template(f"{settings.template}.html")
+    path = Path(settings.template)
+    if not path.is_file():
+        hint = "Check the path." if path.suffix else suggestion(path.name, TEMPLATES)
+        raise InputError(f"There is no template {settings.template!r}. {hint}")
+    # Ours come first, so that a user's `standard.html` can extend the one of that name.
+    own = _build(jinja2.FileSystemLoader([_OURS, path.parent], encoding="utf-8-sig"))
+    try:
+        with explained(settings):
+            return jinja2.FileSystemLoader(path.parent, encoding="utf-8-sig").load(own, path.name, own.globals)
+    except UnicodeDecodeError:
+        raise InputError(f"The template {path} isn't UTF-8 text. Save it as UTF-8.") from None
+
+
+@contextmanager
+def explained(settings: Settings) -> Iterator[None]:
+    """Jinja puts a template's own file and line into the traceback; the innermost of the user's is at fault."""
+    try:
+        yield
+    except _MISTAKES as error:
+        frames = [
+            frame
+            for frame in traceback.extract_tb(error.__traceback__)
+            if not frame.filename.endswith(".py") and _OURS not in Path(frame.filename).parents
+        ]
+        if settings.template in TEMPLATES or not frames:
+            raise
+        reason = f"there is no template {error.name!r}" if isinstance(error, jinja2.TemplateNotFound) else str(error)
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}"
+        raise InputError(f"Mistake in the template {place}: {reason.rstrip('.')}.") from None
