@@ -12,9 +12,7 @@ from reportgen.charts.theme import (
     MUTED,
     PANEL,
     SIZE,
-    WHITE,
     Look,
-    contrast,
     look,
     mix,
 )
@@ -66,6 +64,7 @@ def _two_classes(view: View, counts: Counts) -> Plot:
     plot = Plot(Axis(0, 2), Axis(2, 0), width, view.request.height or 200, Margin(left, 20, 0, 0))
     room = (width - left) / 2 - 10
     captions = (("caught", "missed"), (nouns.false_alarms, "rightly left alone"))
+    named = ruler.widest(f"100% of {noun}" for noun in (nouns.positives, nouns.negatives)) <= room
     size = 20 if ruler.widest((say.count(n) for row in counts for n in row), 20) <= room else 13
     for row, noun in enumerate((nouns.positives, nouns.negatives)):
         plot.texts.append(
@@ -87,23 +86,26 @@ def _two_classes(view: View, counts: Counts) -> Plot:
                 Text(*at, ruler.fit(captions[row][column], room), INK, "center", dy=5, bold=True)
             )
             if part:
-                plot.texts.append(Text(*at, ruler.choose(room, part, say.share(share)), INK, "center", dy=19))
+                plot.texts.append(
+                    Text(*at, part if named else f"{say.share(share)} of the row", INK, "center", dy=19)
+                )
     return plot
 
 
 def _many_classes(view: View, counts: Counts) -> Plot:
     classes, ruler = view.results.description.classes, view.ruler
     number, width = len(classes), view.width(HALF if len(classes) <= 6 else FULL)
-    names = list(ruler.names(classes, min(width * 0.24, 120)).values())
-    left = round(ruler.widest(names)) + 24
+    size = SIZE if width * 0.75 / number >= 24 else 9
+    names = list(ruler.names(classes, min(width * 0.24, 120), size).values())
+    left = round(ruler.widest(names, size)) + 24
     wide = (width - left - 2) / number
-    upright = ruler.widest(names) > wide - 4
-    top = 22 + (round(ruler.widest(names)) if upright else 12)
+    upright = ruler.widest(names, size) > wide - 4
+    top = 22 + (round(ruler.widest(names, size)) if upright else 12)
     height = view.request.height or round(top + number * min(max(wide * 0.62, 15), 44)) + 2
+    height = max(height, top + number * (size + 1) + 22)
     plot = Plot(
         Axis(0, number), Axis(number, 0), width, height, Margin(left, top, 2, 2), not view.request.height
     )
-    size = SIZE if min(wide, (height - top) / number + 10) >= 24 else 9
     plot.texts.append(Text(number / 2, 0, "Predicted", INK, "center", dy=7 - top, bold=True))
     plot.texts.append(Text(0, number / 2, "Actual", INK, "center", dy=7 - left, bold=True, angle=-90))
     for place, name in enumerate(names):
@@ -129,11 +131,10 @@ def _fill_cells(view: View, plot: Plot, counts: Counts, room: float, size: int) 
     ]
     for count, row, column in sorted(filled, reverse=True):
         share = count / sum(counts[row])
-        colour = _shade(view, row == column, share**0.7, 1)
+        colour = _shade(view, row == column, share**0.7, 0.62)
         tip = f"{classes[row]} taken for {classes[column]}: {say.count(count)} ({say.share(share)})"
         plot.boxes.append(Box(column, row, column + 1, row + 1, colour, tip))
         unit, letter = (1e6, "M") if count >= 999_500 else (1e3, "k")
         short = (say.number(count / unit, digits) + letter for digits in (1, 0) if count >= 950)
         if text := next((t for t in (say.count(count), *short) if view.ruler.width(t, size) <= room), ""):
-            ink = WHITE if contrast(colour) > 4 else INK
-            plot.texts.append(Text(column + 0.5, row + 0.5, text, ink, "center", size=size))
+            plot.texts.append(Text(column + 0.5, row + 0.5, text, INK, "center", size=size))

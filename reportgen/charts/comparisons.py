@@ -66,7 +66,9 @@ def differences(view: View) -> Plot | None:
     if plot:
         kinds = {cell[0].ring for cell in cells}
         plot.key += [Entry("more than noise", Look(INK))] * (False in kinds)
-        plot.key += [Entry("could be noise", Look(INK), "ring")] * (True in kinds)
+        several = ", allowing for the number of comparisons" * (len(view.models) > 2)
+        unsure = view.ruler.choose(plot.width - 20, f"could be noise{several}", "could be noise")
+        plot.key += [Entry(unsure, Look(INK), "ring")] * (True in kinds)
     return plot
 
 

@@ -7,7 +7,7 @@ from reportgen.charts.ladder import Column, Mark, ladder, reach
 from reportgen.charts.plot import Box, Entry, Plot
 from reportgen.charts.prices import BLANKET, Prices, baseline
 from reportgen.charts.theme import FAINT, MUTED, PALE, WHITE, Look, mix
-from reportgen.charts.view import FULL, HALF, Row, View
+from reportgen.charts.view import FULL, HALF, Row, View, rows
 from reportgen.wording import capital
 
 MOST_SCENARIOS = 4
@@ -33,7 +33,7 @@ def policies(view: View) -> Plot | None:
         [Mark(cost, Look(colour), prices.text(cost), f"{name}: {prices.text(cost)}", bar=True)]
         for name, (cost, colour) in shown.items()
     ]
-    return ladder(view, list(shown), [Column(prices.axis(reach(cells), 5), cells)], HALF)
+    return ladder(view, list(shown), [Column(prices.axis(reach(cells), 5, view.scenario), cells)], HALF)
 
 
 def _default(view: View) -> str:
@@ -82,17 +82,20 @@ def _scenario(view: View, prices: Prices, scenario: str) -> Column:
 def ratio_ranges(view: View) -> Plot | None:
     """The axis is in powers of ten."""
     say, ranges = view.say, dict[str, list[Row]]()
+    names = view.ruler.names(view.models, view.width(FULL) * 0.38 - 70)
     for row in view.results.ratio_ranges.to_dicts():
-        ranges.setdefault(row["model"] or capital(BLANKET[row["policy"]]), []).append(row)
+        name = names[row["model"]] if row["model"] else BLANKET[row["policy"]].replace("flag", "Flagging")
+        ranges.setdefault(f"{name} is cheapest", []).append(row)
     if not ranges:
         return None
+    ranges |= _advice(view)
 
     def ratio(value: float) -> str:
         return f"{say.about(value)}:1" if value >= 1 else f"1:{say.about(1 / value)}"
 
     alarm = view.nouns.false_alarm
     titles = (
-        f"What a miss costs, against one {alarm} (bars: the cheapest choice on this data)",
+        f"What a miss costs, against one {alarm} (on this data)",
         f"Miss : {alarm}",
     )
     axis = Axis(-2, 3, {power: ratio(10.0**power) for power in range(-2, 4)}, titles)
@@ -106,10 +109,22 @@ def ratio_ranges(view: View) -> Plot | None:
     plot.boxes = [
         Box(
             *(log10(row["low"]), place + 0.2, log10(row["high"]), place + 0.8),
-            view.looks[row["model"]].colour if row["model"] else PALE,
-            f"{say.model(name)}: cheapest from {ratio(row['low'])} to {ratio(row['high'])}",
+            row.get("colour") or (view.looks[row["model"]].colour if row["model"] else PALE),
+            f"{name} from {ratio(row['low'])} to {ratio(row['high'])}",
         )
         for place, (name, found) in enumerate(ranges.items())
         for row in found
     ]
     return plot
+
+
+def _advice(view: View) -> dict[str, list[Row]]:
+    """The ratios over which each advised cut-off beats the current one, and flagging nobody or everybody."""
+    fixed = {cost.name for cost in view.results.settings.cost if cost.ratio}
+    ranges = {}
+    for row in rows(view.results.savings, model=view.model, saves=True, beats_baseline=True):
+        low, high = max(row["holds_from"] or 0, 0.01), min(row["holds_to"] or 1000, 1000)
+        if row["scenario"] in fixed and row["threshold"] is not None and low < high:
+            span = {"low": low, "high": high, "colour": mix(view.look.colour, WHITE, 0.55)}
+            ranges[f"A cut-off of {view.say.cutoff(row['threshold'])} pays"] = [span]
+    return ranges

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from reportgen.charts.axes import Axis
 from reportgen.charts.curves import TIPS, steps
-from reportgen.charts.plot import XY, Entry, Label, Plot
+from reportgen.charts.plot import XY, Entry, Plot
 from reportgen.charts.prices import Prices, baseline
 from reportgen.charts.theme import FAINT, INK, Look
 from reportgen.charts.view import Row, View, rows, spread
@@ -25,13 +25,12 @@ def cost(view: View) -> Plot | None:
     policies = prices.policies(view.model, view.scenario)
     without = baseline(policies)
     marked = [policies[key]["cost"] for key in ("current", "best") if key in policies]
-    plot = _frame(view, prices, list(curves.values()), [*marked, *(without or ())[1:]])
-    names = view.series_names(view.models)
+    plot = _frame(view, prices, list(curves.values()), [*marked, *(without or ())[1:]], view.scenario)
+    lines = {}
     for model, curve in curves.items():
-        line = _draw(plot, curve, view.looks[model], view.stroke(model))
+        lines[model] = _draw(plot, curve, view.looks[model], view.stroke(model))
         plot.tips += _tips(view, prices, plot, view.say.model(model), curve, TIPS // len(curves))
-        if len(view.models) > 1:
-            plot.name(line, view.looks[model], names[model])
+    view.name_models(plot, lines)
     if without:
         plot.level(without[1], f"{without[0]} {prices.text(without[1])}")
     _mark_policies(view, prices, plot, policies)
@@ -54,23 +53,30 @@ def what_if(view: View) -> Plot | None:
     if (current := view.results.thresholds[view.model]) is not None:
         plot.upright(current, f"{view.now(view.model)} {view.say.cutoff(current)}")
     plot.key.append(Entry("cheapest on this data", Look(INK)))
-    plot.key.append(Entry(f"a miss : a {view.nouns.false_alarm}"[:34], Look(INK), "none"))
+    plot.key.append(
+        Entry(view.ruler.fit(f"ratios: miss to {view.nouns.false_alarm}", plot.width - 10), Look(INK), "none")
+    )
     return plot
 
 
 def _curve(view: View, prices: Prices, model: str, scenario: str) -> Curve:
     found = rows(view.results.cost_curves, model=model, scenario=scenario)
-    return [(row["threshold"], prices.of(model, row["cost"])) for row in found]
+    curve: Curve = [(row["threshold"], prices.of(model, row["cost"])) for row in found]
+    if curve and curve[0][0] is not None:
+        curve.insert(0, (None, prices.policies(model, scenario)["flag_none"]["cost"]))
+    return curve
 
 
-def _frame(view: View, prices: Prices, curves: Sequence[Curve], marked: Sequence[float]) -> Plot:
+def _frame(
+    view: View, prices: Prices, curves: Sequence[Curve], marked: Sequence[float], scenario: str | None = None
+) -> Plot:
     """Axes that leave out costs far above any marked one, which would flatten the part that matters."""
     costs = [cost for curve in curves for _, cost in curve]
     floor = min(0, *costs)
     needed = max([*marked, *(min(cost for _, cost in curve) for curve in curves if curve)])
     top = min(max(*costs, needed), floor + 2.2 * (needed - floor)) if needed > floor else max(costs)
     cutoffs = [view.results.thresholds[view.model], *(x for curve in curves for x, _ in curve)]
-    return view.plot(view.score_axis(cutoffs), prices.axis([floor, top], steps=7))
+    return view.plot(view.score_axis(cutoffs), prices.axis([floor, top], 7, scenario))
 
 
 def _draw(plot: Plot, curve: Curve, look: Look, width: float) -> list[XY]:
@@ -107,11 +113,8 @@ def _mark_policies(view: View, prices: Prices, plot: Plot, policies: dict[str, R
     if current and cutoff is None:
         plot.level(current["cost"], f"{now} {prices.text(current['cost'])}")
     elif current:
-        current = current | {"threshold": cutoff}
-        text = f"{now} {prices.text(current['cost'])}"
-        plot.dot(_at(plot.x, current), view.look, f"{text} {_where(view, current)}", ring=True, size=10)
-        plot.labels.append(Label([text], [_at(plot.x, current)], view.look.ink, True))
+        at = _at(plot.x, current | {"threshold": cutoff})
+        plot.call_out(at, view.look, f"{now} {prices.text(current['cost'])}", ring=True)
     if best:
-        lines = [f"{prices.text(best['cost'])} {_where(view, best)}", "cheapest on this data"]
-        plot.dot(_at(plot.x, best), view.look, ", ".join(lines), size=10)
-        plot.labels.append(Label(lines, [_at(plot.x, best)], view.look.ink, True))
+        text = f"{prices.text(best['cost'])} {_where(view, best)}"
+        plot.call_out(_at(plot.x, best), view.look, text, "cheapest on this data")

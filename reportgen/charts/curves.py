@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from reportgen.charts import axes
 from reportgen.charts.panels import Panel, roc_panels
-from reportgen.charts.plot import XY, Entry, Label, Plot
+from reportgen.charts.plot import XY, Entry, Plot
 from reportgen.charts.theme import INK, MUTED, Look, look
 from reportgen.charts.view import Row, View, rows, spread
 from reportgen.wording import capital
@@ -70,7 +70,7 @@ def precision_recall(view: View) -> Plot | None:
         plot.level(base, f"at random {view.say.share(base)}")
 
     def place(point: Cut) -> XY | None:
-        return None if point.precision is None else (point.recall, point.precision)
+        return None if not point.precision else (point.recall, point.precision)
 
     return _draw_models(view, plot, place, "average_precision", "Average precision")
 
@@ -87,8 +87,7 @@ def gains(view: View) -> Plot | None:
         at = (whole["top_size"] / whole["n"], whole["top_recall"])
         text = f"top {view.say.count(whole['top_size'])}: {view.say.share(at[1])} caught"
         plot.guide((at[0], 0), at)
-        plot.dot(at, view.look, text)
-        plot.labels.append(Label([text], [at], view.look.ink, True))
+        plot.call_out(at, view.look, text)
     return _draw_models(view, plot, lambda point: (point.flag_rate, point.recall))
 
 
@@ -105,7 +104,9 @@ def trade_off(view: View) -> Plot | None:
         "false_positive_rate": (Look(MUTED, (2, 2)), settings.max_false_positive_rate, "cap"),
     }
     for metric, (style, limit, kind) in series.items():
-        values = [(p.threshold, value) for p in points if (value := getattr(p, metric)) is not None]
+        # Precision among a handful of flags is mostly noise.
+        least = min(10 / view.whole[view.model]["effective_n"], 0.1) if metric == "precision" else 0
+        values = [(p.threshold, getattr(p, metric)) for p in points if p.flag_rate >= least]
         plot.line(line := steps(values, x), style, 2 if metric == "recall" else 1.5)
         plot.name(line, style, view.ruler.choose(plot.width * 0.42, *view.titles(metric)[1:]))
         if limit is not None:
@@ -135,7 +136,7 @@ def class_roc(view: View) -> Plot | None:
     view.nouns = replace(view.nouns, positives="share of the class", negatives="other classes")
     aucs = {name: view.say.figure("auc", figures.get(name, {}).get("auc")) for name in lines}
     tips = {name: f"{name}: AUC {view.estimate('auc', figures.get(name, {}))}" for name in lines}
-    if len(lines) > 6:
+    if len(lines) > 6 or len(view.models) > 1:  # Colours then stand for models.
         return roc_panels(view, [Panel(n, f"AUC {aucs[n]}", lines[n], tip=tips[n]) for n in lines])
     plot = view.plot(view.share_axis("false_positive_rate"), view.share_axis("recall"))
     plot.guide((0, 0), (1, 1), "chance")
@@ -144,6 +145,7 @@ def class_roc(view: View) -> Plot | None:
         plot.line(lines[name], style, 1.8, tips[name])
         plot.name(lines[name], style, f"{short} {aucs[name]}")
         plot.tips += [(*at, tips[name]) for at in spread(lines[name], TIPS // len(lines))]
+    plot.key.append(Entry("figures: AUC of each class against the rest", Look(MUTED), "none"))
     return plot
 
 
@@ -171,7 +173,9 @@ def _draw_models(
         if figure or not alone:
             plot.name(series[model], view.looks[model], (term if alone else names[model]) + figure)
     if marked:
-        _explain_dots(view, plot, marked, "" if alone or not plot.lines else term)
+        _explain_dots(view, plot, marked)
+    if term and plot.lines and not alone:
+        plot.key.append(Entry(f"figures: {term if term.isupper() else term.lower()}", Look(MUTED), "none"))
     return plot if any(series.values()) else None
 
 
@@ -189,7 +193,7 @@ def _through_ties(points: Sequence[Cut], base_rate: float) -> Iterator[Cut]:
         yield point
 
 
-def _explain_dots(view: View, plot: Plot, models: Sequence[str], term: str) -> None:
+def _explain_dots(view: View, plot: Plot, models: Sequence[str]) -> None:
     kinds = {(view.now(model), view.results.thresholds[model]) for model in models}
     now, threshold = next(iter(kinds))
     if len(kinds) > 1 or threshold is None:
@@ -197,8 +201,6 @@ def _explain_dots(view: View, plot: Plot, models: Sequence[str], term: str) -> N
     else:
         text = f"{'today’s' if now == 'today' else now} cut-off {view.say.cutoff(threshold)}"
     plot.key.append(Entry(text, view.look if len(view.models) == 1 else Look(MUTED)))
-    if term:
-        plot.key.append(Entry(f"figures: {term if term.isupper() else term.lower()}", Look(MUTED), "none"))
 
 
 def _tip(view: View, model: str, point: Cut) -> str:

@@ -11,7 +11,7 @@ from typing import Any, Self
 from reportgen.charts.catalogue import required_sheet, sheet_for
 from reportgen.charts.layout import Sheet
 from reportgen.charts.markup import tidy
-from reportgen.charts.renderer import Renderer
+from reportgen.charts.renderer import Job, finish, start
 from reportgen.charts.theme import WHITE, font_family, font_file
 from reportgen.charts.view import Request
 from reportgen.evaluation.results import Results
@@ -23,17 +23,16 @@ class Batch:
     def __init__(self, results: Results) -> None:
         self._results = results
         self._font = font_family(results.settings)
-        self._renderer = Renderer()
         self._token = token_hex(8)  # No user's text can hold it.
         self._markers: dict[Request, str] = {}
-        self._waiting: list[tuple[Sheet, str]] = []
-        self._drawn: list[str] = []
+        self._started: list[tuple[Job, Sheet, str]] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._renderer.close()
+        self._markers.clear()
+        self._started.clear()
 
     def add(self, name: str, **options: Any) -> str:
         """The marker for a chart; empty where there is nothing to draw."""
@@ -46,15 +45,15 @@ class Batch:
     def add_sheet(self, sheet: Sheet, alt: str) -> str:
         from reportgen.charts.spec import to_vega_lite
 
-        self._renderer.add(to_vega_lite(sheet, self._font))
-        self._waiting.append((sheet, alt))
-        return f"chart-{self._token}-{len(self._drawn) + len(self._waiting) - 1}."
+        self._started.append((start(to_vega_lite(sheet, self._font)), sheet, alt))
+        return f"chart-{self._token}-{len(self._started) - 1}."
 
     def fill(self, text: str) -> str:
-        for raw, (sheet, alt) in zip(self._renderer.finish(), self._waiting, strict=True):
-            self._drawn.append(tidy(raw, sheet, self._font, alt))
-        self._waiting = []
-        return re.sub(rf"chart-{self._token}-(\d+)\.", lambda marker: self._drawn[int(marker[1])], text)
+        def drawn(marker: re.Match[str]) -> str:
+            job, sheet, alt = self._started[int(marker[1])]
+            return tidy(finish(job), sheet, self._font, alt)
+
+        return re.sub(rf"chart-{self._token}-(\d+)\.", drawn, text)
 
 
 def svgs(results: Results, requests: Iterable[Request]) -> list[str]:

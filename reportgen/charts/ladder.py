@@ -74,11 +74,11 @@ def ladder(view: View, names: Sequence[str], columns: Sequence[Column], width: i
     for row, name in enumerate(names):
         plot.texts.append(Text(axis.low, row + 0.5, labels[name], INK, "right", -10))
     for place, column in enumerate(columns):
-        scale = _Scale(columns[0].axis, column.axis, place * (panel + right + _GAP) / panel, panel)
+        scale = _Scale(columns[0].axis, column.axis, place * (panel + right + _GAP) / panel)
         for line, text in enumerate(reversed(heads[place])):
             rise = -10 - guide_row - line * LEADING
             plot.texts.append(Text(scale(column.axis.low), 0, text, INK, dy=rise + 3, bold=True))
-        _draw_column(view, plot, column, scale, pitch, right)
+        _draw_column(plot, column, scale, pitch)
     if any(mark.ring and mark.value is not None and "too few" in mark.tip for mark in marks):
         plot.key.append(Entry("too few to judge", Look(MUTED), "ring"))
     return plot
@@ -91,7 +91,6 @@ class _Scale:
     first: Axis
     own: Axis
     shift: float
-    pixels: float
 
     def __call__(self, value: float) -> float:
         return self.first.at(self.shift + self.own.share(self.own.clamp(value)))
@@ -107,7 +106,7 @@ def _heading(view: View, column: Column, room: float) -> list[str]:
 def _joined(view: View, columns: Sequence[Column], panel: float, gap: float) -> Axis:
     first, ticks = columns[0].axis, dict[float, str]()
     for place, column in enumerate(columns):
-        scale = _Scale(first, column.axis, place * (panel + gap) / panel, panel)
+        scale = _Scale(first, column.axis, place * (panel + gap) / panel)
         own = column.axis.ticks
         every = int((view.ruler.widest(own.values()) + 5) * (len(own) - 1) // panel) + 1
         ticks |= {scale(tick): "" if n % every else text for n, (tick, text) in enumerate(own.items())}
@@ -122,9 +121,10 @@ def _pitch(view: View, count: int, stacked: int, margin: Margin) -> float:
     return max(min(least + (16 if count <= 6 else 8), TALLEST / count), least)
 
 
-def _draw_column(view: View, plot: Plot, column: Column, scale: _Scale, pitch: float, right: float) -> None:
+def _draw_column(plot: Plot, column: Column, scale: _Scale, pitch: float) -> None:
     start, end = scale(column.axis.low), scale(column.axis.high)
-    _draw_guides(view, plot, column, scale, scale.pixels + right)
+    for value, text in column.guides.items():
+        plot.upright(scale(value), text)
     for row, cell in enumerate(column.cells):
         if row and not any(mark.bar for mark in cell):
             plot.rules.insert(0, Rule(start, row, end, row, GRID))
@@ -133,18 +133,6 @@ def _draw_column(view: View, plot: Plot, column: Column, scale: _Scale, pitch: f
             _draw_mark(plot, mark, scale, y, min(0.34, 11 / pitch))
             colour = ALARM if mark.alarm else mark.look.ink if len(cell) > 1 else MUTED if mark.ring else INK
             plot.texts.append(Text(end, y, mark.text, colour, dx=9, bold=mark.alarm))
-
-
-def _draw_guides(view: View, plot: Plot, column: Column, scale: _Scale, room: float) -> None:
-    """Each name is centred on its line, as far as its neighbour and the panel's ends allow."""
-    free_from = -8.0
-    for value, text in sorted(column.guides.items()):
-        plot.upright(scale(value))
-        width, at = view.ruler.width(text), column.axis.share(value) * scale.pixels
-        left = max(min(at - width / 2, room - width - 2), free_from)
-        if left <= at and left + width <= room:
-            plot.texts.append(Text(scale(value), 0, text, align="center", dx=left + width / 2 - at, dy=-8))
-            free_from = left + width + 8
 
 
 def _draw_mark(plot: Plot, mark: Mark, scale: _Scale, y: float, half: float) -> None:

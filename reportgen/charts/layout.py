@@ -42,15 +42,15 @@ class Sheet:
 
 
 def lay_out(plot: Plot, ruler: Ruler) -> Sheet:
-    series = [label for label in plot.labels if label.series]
-    if len(series) <= MOST_NAMED:
-        sheet = _framed(plot, ruler, plot.key)
-        if _place_labels(sheet, plot.labels, ruler):
+    """Labels that find no room move to the key. Series go there together."""
+    series = [label for label in plot.labels if label.is_series]
+    keyed = series if len(series) > MOST_NAMED else []
+    while True:
+        sheet = _framed(plot, ruler, [*(label.entry for label in keyed), *plot.key])
+        homeless = _place_labels(sheet, [label for label in plot.labels if label not in keyed], ruler)
+        if homeless is None:
             return sheet
-    names = [Entry(s.lines[0], s.series, "line" if len(s.along) > 1 else "dot") for s in series if s.series]
-    sheet = _framed(plot, ruler, [*names, *plot.key])
-    _place_labels(sheet, [label for label in plot.labels if not label.series], ruler)
-    return sheet
+        keyed = [*series, *keyed] if homeless.is_series else [*keyed, homeless]
 
 
 def _framed(plot: Plot, ruler: Ruler, key: Sequence[Entry]) -> Sheet:
@@ -68,13 +68,19 @@ def _framed(plot: Plot, ruler: Ruler, key: Sequence[Entry]) -> Sheet:
     plot.y = _uncrowded(plot.y, height, LEADING)
     for entry, (x, row) in zip(key, spots, strict=True):
         _draw_entry(sheet, entry, x - margin.left, height + margin.bottom + 10 + row * KEY_ROW)
+    _draw_flags(sheet, ruler)
     plot.lines = [_thinned(sheet, line) for line in plot.lines]
     return sheet
 
 
 def _margin(plot: Plot, ruler: Ruler) -> Margin:
     left = ruler.widest(plot.y.ticks.values()) + 7 + 16 * bool(plot.y.titles)
-    return Margin(round(left), 8, round(max(ruler.widest(plot.x.ticks.values()) / 2 + 1, 8)), foot(plot.x))
+    return Margin(
+        round(left),
+        17 if plot.flags else 8,
+        round(max(ruler.widest(plot.x.ticks.values()) / 2 + 1, 8)),
+        foot(plot.x),
+    )
 
 
 def foot(axis: Axis) -> int:
@@ -98,7 +104,7 @@ def _key_spots(key: Sequence[Entry], ruler: Ruler, width: float, indent: float) 
     """Each entry's left edge and row. A long key forms columns."""
     widths = [_SAMPLES[entry.sample] + ruler.width(entry.text) + 10 for entry in key]
     if len(key) > MOST_NAMED + 1:
-        column = max(size for size, entry in zip(widths, key, strict=True) if entry.sample != "none")
+        column = max(size * (entry.sample != "none") for size, entry in zip(widths[:-1], key, strict=False))
         widths = [max(size, column) for size in widths]
     x, row, spots = indent if indent + sum(widths) <= width else 2.0, 0, list[tuple[float, int]]()
     for size in widths:
@@ -123,6 +129,22 @@ def _draw_entry(sheet: Sheet, entry: Entry, x: float, y: float) -> None:
     plot.texts.append(Text(*sheet.value(x + _SAMPLES[sample], y), text, colour))
 
 
+def _draw_flags(sheet: Sheet, ruler: Ruler) -> None:
+    """Each upright's name is centred above it, as far as its neighbours and the edges allow."""
+    flags, end = sorted(sheet.plot.flags), sheet.inner[0] + sheet.margin.right
+    widths = [ruler.width(text) + 8 for _, text in flags]
+    while sum(widths) > end + 8:
+        del flags[-1], widths[-1]
+    lefts = [sheet.plot.x.share(x) * sheet.inner[0] - w / 2 for (x, _), w in zip(flags, widths, strict=True)]
+    for n in range(1, len(flags)):
+        lefts[n - 1] -= max(lefts[n - 1] + widths[n - 1] - lefts[n], 0) / 2
+    edge = -8.0
+    for n, (_, text) in enumerate(flags):
+        left = min(max(lefts[n], edge), end - sum(widths[n:]))
+        edge = left + widths[n]
+        sheet.plot.texts.append(Text(*sheet.value(left + widths[n] / 2, -9), text, align="center"))
+
+
 def _thinned(sheet: Sheet, line: Line) -> Line:
     """Keep the points that move the pen by about a pixel, and no middle point of a straight run."""
     points = np.column_stack([line.x, line.y])
@@ -133,29 +155,27 @@ def _thinned(sheet: Sheet, line: Line) -> Line:
     return line._replace(x=x, y=y)
 
 
-def _place_labels(sheet: Sheet, labels: Sequence[Label], ruler: Ruler) -> bool:
-    """Place each label that has room, points' first. Say whether every series got its own."""
+def _place_labels(sheet: Sheet, labels: Sequence[Label], ruler: Ruler) -> Label | None:
+    """Place the labels, those of points first, and stop at any that has no room."""
     if not labels:
-        return True
+        return None
     room, plot = _room(sheet, ruler), sheet.plot
-    targets = [trace(sheet.pixels(label.along), 4) for label in labels]
-    ranks = [(len(label.along) > 1, label.series is None) for label in labels]
+    targets = [trace(sheet.pixels(label.along)) for label in labels]
+    ranks = [(len(label.along) > 1, not label.is_series) for label in labels]
     for index in sorted(range(len(labels)), key=ranks.__getitem__):
         label, is_line = labels[index], ranks[index][0]
         rivals = [t for other, t in enumerate(targets) if other != index and ranks[other][0] == is_line]
         width, height = ruler.widest(label.lines), LEADING * len(label.lines) - 2
         spot = room.place(width, height, targets[index], np.concatenate([np.empty((0, 2)), *rivals]))
         if spot is None:
-            if label.series:
-                return False
-            continue
+            return label
         for row, text in enumerate(label.lines):
             at = sheet.value(spot.left + width / 2, spot.top + 5.5 + row * LEADING)
             plot.texts.append(Text(*at, text, label.colour, "center", bold=label.bold and not row))
         if spot.leader and label.pointing:
             start, end = (sheet.value(*point) for point in spot.leader)
             plot.rules.append(Rule(*start, *end, label.colour, 0.7))
-    return True
+    return None
 
 
 def _room(sheet: Sheet, ruler: Ruler) -> Room:

@@ -30,7 +30,7 @@ def roc_panels(view: View, panels: Sequence[Panel], backdrop: Sequence[XY] = ())
     down = math.ceil(len(panels) / most)
     across = max(math.ceil(len(panels) / down), min(most, 3))
     wide = room / across - _GAP
-    high = min(wide, 140, max(480 / down - _HEAD, 70))
+    high = min(wide, 180, max(480 / down - _HEAD, 70))
     if view.request.height:
         high = max((view.request.height - _MARGIN.top - _MARGIN.bottom + _HEAD) / down - _HEAD, 50)
     # Each panel is one unit square.

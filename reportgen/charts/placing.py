@@ -19,7 +19,7 @@ class Spot(NamedTuple):
     leader: tuple[XY, XY] | None  # From the thing labelled to the label, where nearness doesn't say.
 
 
-def trace(points: Sequence[XY] | Points, step: float = 2) -> Points:
+def trace(points: Sequence[XY | Points] | Points, step: float = 2) -> Points:
     """Evenly spaced points along a line."""
     corners = np.asarray(points, dtype=float)
     run = np.concatenate([[0], np.hypot(*np.diff(corners, axis=0).T).cumsum()])
@@ -57,21 +57,38 @@ class Room:
         off_centre = np.abs(left[:, None] + width / 2 - anchors[:, 0]) * 0.02
         cost = np.maximum(gaps, 3) + off_centre + (12 - clear) * 5 + np.where(gaps > FARTHEST, np.inf, 0)
         best = cost.min(axis=1)
-        for box in np.argsort(best, kind="stable")[:400:2]:
-            if np.isinf(best[box]):
-                break
-            x, y, anchor = left[box], top[box], anchors[cost[box].argmin()]
-            end = np.clip(anchor, (x - 1, y), (x + width + 1, y + height))
-            if self._text[self._cells(trace([anchor, end]))].any():
-                continue
-            own = np.hypot(*(anchor - end))
-            other = _gaps(left[[box]], top[[box]], width, height, rivals).min(initial=np.inf)
-            self.take_box(x, y, x + width, y + height, text=True)
-            if own <= 11 and other > own + 3:
-                return Spot(x, y, None)
-            self.take_line([anchor, end])
-            return Spot(x, y, (tuple(anchor), tuple(end)))
-        return None
+        boxes = np.argsort(best, kind="stable")[:600:3]
+        boxes = boxes[np.isfinite(best[boxes])]
+        corners, starts = np.column_stack([left[boxes], top[boxes]]), anchors[cost[boxes].argmin(axis=1)]
+        ends = np.clip(starts, corners - (1, 0), corners + np.array([width + 1, height]))
+        # A leader may not cross text, and pays for each other line that it crosses.
+        paths = starts[:, None] + (ends - starts)[:, None] * np.linspace(0, 1, 32)[:, None]
+        cells = self._cells(paths.reshape(-1, 2))
+        blocked = self._text[cells].reshape(-1, 32).any(axis=1)
+        crosses = self._grid(rivals)[cells].reshape(-1, 32).any(axis=1)
+        if blocked.all():
+            return None
+        chosen = np.where(blocked, np.inf, best[boxes] + 25 * crosses).argmin()
+        return self._take(corners[chosen], (width, height), (starts[chosen], ends[chosen]), rivals)
+
+    def _take(self, corner: Points, size: XY, leader: tuple[Points, Points], rivals: Points) -> Spot:
+        (x, y), (start, end) = corner, leader
+        self.take_box(x, y, x + size[0], y + size[1], text=True)
+        own, other = (
+            np.hypot(*(start - end)),
+            _gaps(corner[:1], corner[1:], *size, rivals).min(initial=np.inf),
+        )
+        if own <= 11 and other > own + 3:
+            return Spot(x, y, None)
+        drawn = self._grid(trace([start, end]))
+        self._taken |= drawn
+        self._text |= drawn
+        return Spot(x, y, (tuple(start), tuple(end)))
+
+    def _grid(self, points: Points) -> NDArray[np.bool_]:
+        grid = np.zeros_like(self._taken)
+        grid[self._cells(points)] = True
+        return grid
 
     def _free(self, width: float, height: float) -> tuple[Points, Points]:
         """The top left corner of every free box of this size, found with a summed-area table."""

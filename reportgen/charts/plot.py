@@ -70,23 +70,24 @@ class Text(NamedTuple):
     angle: int = 0
 
 
-class Label(NamedTuple):
-    """Text that goes wherever there is room near a point or a line."""
-
-    lines: Sequence[str]
-    along: Sequence[XY]
-    colour: str = MUTED
-    bold: bool = False
-    series: Look | None = None  # A series that finds no room is named in the key instead.
-    pointing: bool = True  # It may have a leader line.
-
-
 class Entry(NamedTuple):
     """An item in the key under a chart."""
 
     text: str
     look: Look
     sample: Literal["line", "stroke", "dot", "ring", "box", "none"] = "dot"
+
+
+class Label(NamedTuple):
+    """Text that goes wherever there is room near a point or a line."""
+
+    lines: Sequence[str]
+    along: Sequence[XY]
+    entry: Entry  # Stands for it in the key, should it find no room.
+    colour: str = MUTED
+    bold: bool = False
+    is_series: bool = False
+    pointing: bool = True  # It may have a leader line.
 
 
 class Margin(NamedTuple):
@@ -111,6 +112,7 @@ class Plot:
     dots: list[Dot] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
+    flags: list[tuple[float, str]] = field(default_factory=list)
     key: list[Entry] = field(default_factory=list)
     tips: list[tuple[float, float, str]] = field(default_factory=list)  # Besides those of boxes and dots.
 
@@ -127,15 +129,25 @@ class Plot:
         """A dashed line to compare with, such as chance."""
         self.rules.append(Rule(*start, *end, dash=DASHED))
         if text:
-            self.labels.append(Label([text], [start, end]))
+            self.labels.append(Label([text], [start, end], Entry(text, Look(FAINT, DASHED), "stroke")))
 
     def level(self, y: float, text: str = "") -> None:
         self.guide((self.x.low, y), (self.x.high, y), text)
 
     def upright(self, x: float, text: str = "") -> None:
-        self.guide((x, self.y.low), (x, self.y.high), text)
+        """An upright guide, named above the plot."""
+        self.guide((x, self.y.low), (x, self.y.high))
+        if text:
+            self.flags.append((x, text))
 
     def name(self, points: Sequence[XY], look: Look, text: str) -> None:
         """Label a series."""
         if points:
-            self.labels.append(Label([text], points, look.ink, True, look))
+            sample = Entry(text, look, "line" if len(points) > 1 else "dot")
+            self.labels.append(Label([text], points, sample, look.ink, bold=True, is_series=True))
+
+    def call_out(self, at: XY, look: Look, *lines: str, ring: bool = False) -> None:
+        """A dot with its own label."""
+        sample = Entry(", ".join(lines), look, "ring" if ring else "dot")
+        self.dot(at, look, sample.text, ring=ring, size=10)
+        self.labels.append(Label(lines, [at], sample, look.ink, bold=True))

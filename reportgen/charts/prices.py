@@ -26,11 +26,15 @@ class Prices:
         """What-if ratios count in false alarms, which are not money."""
         return self._view.say.money(cost) if self._view.priced else self._view.say.count(cost)
 
-    def axis(self, costs: Iterable[float | None], steps: int = 5) -> Axis:
+    def axis(self, costs: Iterable[float | None], steps: int = 5, scenario: str | None = None) -> Axis:
         view = self._view
         per = f" per {view.say.count(1000)}" if self._per_1000 else ""
         unit = "" if view.priced else f", in {view.nouns.false_alarms}"
-        titles = f"Cost{per}{per and ' ' + view.nouns.cases}{unit}", f"Cost{per}{unit}", f"Cost{per}"
+        titles = [f"Cost{per}{per and ' ' + view.nouns.cases}{unit}", f"Cost{per}{unit}", f"Cost{per}"]
+        if scenario and not view.priced:
+            titles = [title.replace("Cost", f"Cost at {scenario}", 1) for title in titles]
+        elif scenario and len(view.scenarios) > 1:
+            titles.insert(0, f"Cost{per}: {scenario}")
         costs = [0, *costs]
         return axes.spanning(costs, axes.amount(view.say, view.priced), *titles, steps=steps).trimmed(costs)
 

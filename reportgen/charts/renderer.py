@@ -10,10 +10,19 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
+from threading import RLock
 from typing import IO, cast
 
 from reportgen.charts import worker
+
+
+@dataclass
+class Job:
+    spec: str
+    drawn: str | None = None
 
 
 class _Process:
@@ -26,21 +35,29 @@ class _Process:
         )
         # A full pipe would hold up the caller while the process starts.
         self._writer = ThreadPoolExecutor(1)
+        self._jobs: list[Job] = []
 
-    def send(self, line: str) -> None:
-        self._writer.submit(self._write, line)
+    def send(self, job: Job) -> None:
+        self._jobs.append(job)
+        self._writer.submit(self._write, job.spec)
 
-    def receive(self) -> list[str] | None:
-        """All that was drawn since the last call; None if the process has ended."""
-        self.send("")
+    def collect(self) -> bool:
+        """Finish every job sent so far. False if the process has ended."""
+        self._writer.submit(self._write, "")
         line = self._output.readline()
-        return json.loads(line) if line.endswith(b"\n") else None
+        if not line.endswith(b"\n"):
+            return False
+        for job, drawn in zip(self._jobs, json.loads(line), strict=True):
+            job.drawn = drawn
+        self._jobs = []
+        return True
 
     def stop(self) -> None:
         self._process.kill()
         self._writer.shutdown()
-        with suppress(OSError), self._process:  # Closes the pipes, and waits.
-            pass
+        with suppress(OSError):  # Unsent text has nowhere to go.
+            self._input.close()
+        self._output.close()
         self._process.wait()
 
     def _write(self, line: str) -> None:
@@ -48,57 +65,41 @@ class _Process:
         self._input.flush()
 
 
-# A process belongs to one `Renderer` at a time, and waits here in between.
-_idle: list[_Process] = []
-_busy: set[_Process] = set()
+_lock = RLock()
+_running: dict[int, _Process] = {}  # By the id of the process that started it: a fork must start its own.
 
 
 def warm_up() -> None:
     """Start the renderer, and return at once. Without this, charts are drawn in the caller's process."""
-    if not _idle and not _busy and sys.executable and not getattr(sys, "frozen", False):
-        with suppress(OSError):
-            _idle.append(_Process())
+    with _lock, suppress(OSError):
+        # In a frozen or embedded program, `sys.executable` may be the program itself.
+        if os.getpid() not in _running and Path(sys.executable or "").name.lower().startswith("python"):
+            _running[os.getpid()] = _Process()
 
 
 @atexit.register
 def shut_down() -> None:
-    while _idle:
-        _idle.pop().stop()
+    with _lock:
+        if process := _running.pop(os.getpid(), None):
+            process.stop()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_idle.clear)
+def start(spec: str) -> Job:
+    job = Job(spec)
+    with _lock:
+        if process := _running.get(os.getpid()):
+            process.send(job)
+    return job
 
 
-class Renderer:
-    """Takes specifications one by one, and gives all their SVGs at the end."""
-
-    def __init__(self) -> None:
-        self._specs: list[str] = []
-        self._process: _Process | None = None
-
-    def add(self, spec: str) -> None:
-        if not self._specs:
-            with suppress(IndexError):
-                self._process = _idle.pop()
-                _busy.add(self._process)
-        self._specs.append(spec)
-        if self._process:
-            self._process.send(spec)
-
-    def finish(self) -> list[str]:
-        specs, self._specs = self._specs, []
-        if self._process and (drawn := self._process.receive()) is not None:
-            _busy.discard(self._process)
-            _idle.append(self._process)
-            self._process = None
-            return drawn
-        self.close()
-        return [worker.draw(spec) for spec in specs]
-
-    def close(self) -> None:
-        """Abandon unfinished work."""
-        if self._process:
-            _busy.discard(self._process)
-            self._process.stop()
-        self._specs, self._process = [], None
+def finish(job: Job) -> str:
+    """The job's SVG, drawn here if the second process is not running."""
+    with _lock:
+        if job.drawn is None and (process := _running.get(os.getpid())):
+            in_step = False
+            try:
+                in_step = process.collect()
+            finally:
+                if not in_step:  # Ended or interrupted: a later reply could be taken for the wrong charts.
+                    shut_down()
+    return job.drawn or worker.draw(job.spec)

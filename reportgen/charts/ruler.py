@@ -1,12 +1,13 @@
 """How wide text will be, so that a chart is laid out before it is drawn."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from unicodedata import combining, east_asian_width
 
 from reportgen.charts.theme import SIZE
-from reportgen.wording import clean, short_names
+from reportgen.wording import clean, shorten
 
 # Advance widths in ems, rounded up from Source Sans Pro Semibold.
 _EMS = {" ijl.,:;'’|\u00a0": 0.28, "ftrI()-!/": 0.38, "0123456789acesvxyz$": 0.52, "mwMW%@…—": 0.92}
@@ -35,14 +36,19 @@ class Ruler:
 
     def names(self, names: Iterable[str], room: float, size: float = SIZE) -> dict[str, str]:
         """Each name cut to fit, and still unlike the others."""
-        names = list(names)
-        most = min(max((len(name) for name in names), default=0), int(room / size * 3)) + 6
-        while self.widest((short := short_names(names, most)).values(), size) > room and most > 6:
-            most -= 1
-        return short
+        short = {name: self.fit(name, room, size) for name in names}
+        uses = Counter(short.values())
+        return {
+            name: text if uses[text] == 1 else f"{self.fit(name, room - 2.2 * size, size)} #{place}"
+            for place, (name, text) in enumerate(short.items(), 1)
+        }
 
     def fit(self, text: str, room: float, size: float = SIZE) -> str:
-        return self.names([text], room, size)[text]
+        text = clean(text)
+        most = min(len(text), int(room / size * 4))
+        while most > 3 and self.width(shorten(text, most), size) > room:
+            most -= 1
+        return shorten(text, max(most, 3))
 
     def choose(self, room: float, *texts: str) -> str:
         """The first wording that fits; failing that, the last one cut short."""

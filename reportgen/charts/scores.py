@@ -3,7 +3,7 @@
 from reportgen.charts import axes
 from reportgen.charts.axes import Axis
 from reportgen.charts.plot import Box, Entry, Label, Plot, Rule, Text
-from reportgen.charts.theme import FAINT, INK, MUTED, WARNING, Look
+from reportgen.charts.theme import FAINT, INK, MUTED, WARNING, WHITE, Look
 from reportgen.charts.view import View, rows
 from reportgen.wording import capital
 
@@ -38,7 +38,9 @@ def distribution(view: View) -> Plot | None:
                 )
         text = view.ruler.fit(f"{say.count(totals[kind])} {noun}", plot.width * 0.45)
         row_y = (y.high if side > 0 else y.low) * 0.6
-        plot.labels.append(Label([text], [(x.at(0.55), row_y)], style.ink, True, pointing=False))
+        plot.labels.append(
+            Label([text], [(x.at(0.7), row_y)], Entry(text, style, "box"), style.ink, True, pointing=False)
+        )
     plot.rules.append(Rule(x.low, 0, x.high, 0, MUTED))
     if cutoff is not None:
         plot.upright(cutoff, f"{view.now(view.model)} {say.cutoff(cutoff)}")
@@ -98,7 +100,8 @@ def lift(view: View) -> Plot | None:
         )
         plot.boxes.append(Box(place - 0.38, 0, place + 0.38, value, view.look.colour, tip))
         crosses_guide = 0 < y.share(1) - y.share(value) < 0.08
-        top = 1 if crosses_guide else value
-        plot.texts.append(Text(place, top, say.number(value, 1), INK, "center", dy=-7))
+        colour, rise = (WHITE, 8) if crosses_guide and y.share(value) > 0.08 else (INK, -7)
+        top = 1 if crosses_guide and colour == INK else value
+        plot.texts.append(Text(place, top, say.number(value, 1), colour, "center", dy=rise))
     plot.level(1, "at random")
     return plot

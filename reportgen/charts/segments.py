@@ -23,11 +23,11 @@ def auc(view: View) -> Plot | None:
     figures, weak = _figures(view, view.model), _weak(view, view.model)
     sign = -1 if metric in REGISTRY and REGISTRY[metric].higher_is_better is False else 1
 
-    def concern(name: str) -> tuple[bool, bool, float]:
-        value = figures[name].get(metric)
-        return (name, metric) not in weak, value is None or figures[name]["too_few"], sign * (value or 0)
+    def concern(name: str) -> tuple[bool, float]:
+        return (name, metric) not in weak, sign * figures[name][metric]
 
-    shown = list(figures) if len(figures) <= MOST else sorted(figures, key=concern)[:MOST]
+    judged = [name for name, row in figures.items() if row.get(metric) is not None and not row["too_few"]]
+    shown = list(figures) if len(figures) <= MOST else sorted(judged, key=concern)[:MOST]
     models = (
         list(view.models) if len(view.models) <= 3 and len(view.models) * len(shown) <= 24 else [view.model]
     )
@@ -39,7 +39,9 @@ def auc(view: View) -> Plot | None:
     plot = ladder(view, shown, [Column(axis, cells, guides=guides)], FULL)
     if plot and len(view.models) > 1:
         model_key(view, plot, models, FULL)
-    return _own_up(view, plot, len(shown), len(figures), "weakest")
+    return _own_up(
+        view, plot, len(shown), len(figures), "weakest" if len(judged) > MOST else "large enough to judge,"
+    )
 
 
 def rates(view: View) -> Plot | None:
@@ -80,7 +82,7 @@ def costs(view: View) -> Plot | None:
             f"; {prices.text(best[name])} at its cheapest cut-off" if name in best else ""
         )
         cells.append([Mark(now[name], view.look, text, tip, bar=True, other=best.get(name))])
-    plot = ladder(view, shown, [Column(prices.axis(reach(cells), 6), cells)], FULL)
+    plot = ladder(view, shown, [Column(prices.axis(reach(cells), 6, view.scenario), cells)], FULL)
     if plot and best:
         plot.key.append(
             Entry("today" if view.now(view.model) == "today" else "default cut-off", view.look, "box")

@@ -30,11 +30,11 @@ def trend(view: View) -> Plot | None:
     x = _time_axis(view, [row["period"] for found in series.values() for row in found], FULL)
     plot = view.plot(x, view.metric_axis(metric, values, steps=4), FULL, HEIGHT)
     _draw_intervals(view, plot, metric, own)
-    names = view.series_names(view.models, FULL)
-    for model, found in series.items():
-        line = _draw_line(view, plot, model, [(row["period"], row.get(metric)) for row in found])
-        if len(series) > 1:
-            plot.name(line, view.looks[model], names[model])
+    lines = {
+        model: _draw_line(view, plot, model, [(row["period"], row.get(metric)) for row in found])
+        for model, found in series.items()
+    }
+    view.name_models(plot, lines if len(lines) > 1 else {})
     _mark_periods(view, plot, metric, [row for row in own if row.get(metric) is not None])
     return plot
 
@@ -46,15 +46,11 @@ def stability(view: View) -> Plot | None:
     titles = "Shift from the first period (PSI)", "Shift in scores (PSI)", "PSI"
     y = axes.spanning([0, 0.3, *(row["value"] for row in found)], axes.plain(view.say), *titles, steps=4)
     plot = view.plot(_time_axis(view, [row["period"] for row in found], HALF), y, HALF, HEIGHT)
-    names = view.series_names(view.models)
-    for model in view.back_to_front:
-        points = [(row["period"], row["value"]) for row in found if row["model"] == model]
-        line = _draw_line(view, plot, model, points)
-        if len(view.models) > 1:
-            plot.name(line, view.looks[model], names[model])
-        for day, value in spread(points, MOST_DOTS) if model == view.model else ():
-            tip = f"{view.say.period(day)}: PSI {view.say.figure('psi', value)}"
-            plot.tips.append((day.toordinal(), value, tip))
+    series = {m: [(r["period"], r["value"]) for r in found if r["model"] == m] for m in view.back_to_front}
+    view.name_models(plot, {model: _draw_line(view, plot, model, points) for model, points in series.items()})
+    psi = dict(series[view.model])
+    own = [row | {"psi": psi[row["period"]]} for row in _periods(view, view.model) if row["period"] in psi]
+    _mark_periods(view, plot, "psi", own)
     for level, name in ((0.25, "large"), (0.1, "moderate")):
         plot.level(level, f"{name} from {view.say.trimmed(level)}")
     return plot

@@ -1,6 +1,6 @@
 """One chart's view of the results: its options settled, and the words and looks that go with them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.charts import axes
 from reportgen.charts.axes import Axis
-from reportgen.charts.plot import Plot
+from reportgen.charts.plot import XY, Plot
 from reportgen.charts.ruler import Ruler
 from reportgen.charts.theme import Look, looks
 from reportgen.errors import InputError, suggestion
@@ -108,6 +108,8 @@ class View:
         if self.request.metric:
             _chosen("metric", self.request.metric, dict.fromkeys([*self.results.figures.columns, *REGISTRY]))
             return self.request.metric
+        if not self.binary:
+            return "accuracy"  # With more classes, the others have no interval.
         return next((key for key in defaults if self.whole[self.model].get(key) is not None), defaults[-1])
 
     def now(self, model: str) -> str:
@@ -125,6 +127,12 @@ class View:
     def series_names(self, names: Iterable[str], default_width: int = HALF) -> dict[str, str]:
         """Names short enough to label a line, or to share a key's row with another."""
         return self.ruler.names(names, min(self.width(default_width) / 2 - 72, 170))
+
+    def name_models(self, plot: Plot, lines: Mapping[str, Sequence[XY]]) -> None:
+        """Label each model's line, unless the report has only one."""
+        for model, name in self.series_names(self.models, plot.width).items():
+            if model in lines and len(self.models) > 1:
+                plot.name(lines[model], self.looks[model], name)
 
     def titles(self, metric: str) -> tuple[str, ...]:
         """A metric's axis title in the reader's nouns, with shorter ones to fall back on."""
