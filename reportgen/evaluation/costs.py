@@ -15,7 +15,7 @@ from reportgen.metrics.score_table import Ladder, ScoreTable
 from reportgen.settings.costs import Cost
 
 COLUMNS = "model by segment scenario policy threshold flagged cost cost_per_1000 tp fp fn tn note"
-WHAT_IF = tuple(Cost(name=f"{ratio}:1", fp=1, fn=ratio) for ratio in (1, 5, 18))
+WHAT_IF = tuple(Cost.model_construct(name=f"{ratio}:1", fp=1, fn=ratio) for ratio in (1, 5, 18))
 UNMET = "No cut-off meets the limit."
 
 

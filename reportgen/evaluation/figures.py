@@ -66,7 +66,7 @@ class Figures:
         self._keys = frames.table(pieces, " ".join([*SCOPE, "naive_class"]))
         names = {name for piece in pieces for name in piece} - set(self._keys.columns)
         self._known: dict[str, Array] = defaultdict(
-            lambda: np.full(len(self._keys), np.nan), {name: frames.numbers(pieces, name) for name in names}
+            lambda: np.full(len(self._keys), np.nan), frames.numbers(pieces, names)
         )
         self._metrics = {key: metric for key, metric in REGISTRY.items() if self._applies(metric).any()}
         self._values = self._compute()

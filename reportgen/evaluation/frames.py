@@ -1,10 +1,12 @@
 """Arrays and records to result tables with fixed columns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
+
+from reportgen.metrics.runs import Array, Runs
 
 # A piece of a table: each column is an array, a list, or one value for all its rows.
 Piece = Mapping[str, Any]
@@ -36,25 +38,32 @@ def _is_column(value: Any) -> bool:
     return isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
-def length(piece: Piece) -> int:
+def _length(piece: Piece) -> int:
     return next((len(value) for value in piece.values() if _is_column(value)), 1)
 
 
-def numbers(pieces: Iterable[Piece], name: str) -> Any:
-    """One column of all the pieces as floats, NaN where it is missing."""
-    parts = [np.broadcast_to(np.asarray(p.get(name), dtype=np.float64), length(p)) for p in pieces]
-    return np.concatenate(parts) if parts else np.empty(0)
+def _floats(pieces: Sequence[Piece], sizes: Sequence[int], name: str) -> Array:
+    values = np.empty(sum(sizes))
+    for piece, (start, end) in zip(pieces, Runs.of(sizes).spans(), strict=True):
+        values[start:end] = piece.get(name)
+    return values
+
+
+def numbers(pieces: Sequence[Piece], names: Iterable[str]) -> dict[str, Array]:
+    """Columns of all the pieces as floats, NaN where one is missing."""
+    sizes = [_length(piece) for piece in pieces]
+    return {name: _floats(pieces, sizes, name) for name in names}
 
 
 def table(pieces: Iterable[Piece], columns: str) -> pl.DataFrame:
     """Stack the pieces under the space-separated `columns`. What is missing, and NaN, is null."""
     pieces = list(pieces)
-    sizes = [length(piece) for piece in pieces]
+    sizes = [_length(piece) for piece in pieces]
 
     def column(name: str) -> pl.Series:
         if (dtype := _type(name)) == pl.Float64:
             return pl.Series(
-                name, numbers(pieces, name) + 0.0, nan_to_null=True
+                name, _floats(pieces, sizes, name) + 0.0, nan_to_null=True
             )  # Adding 0 drops a minus zero.
         values: list[Any] = []
         for piece, size in zip(pieces, sizes, strict=True):

@@ -36,6 +36,12 @@ def divide(top: Array, bottom: Array | float) -> Array:
         return np.divide(top, np.where(bottom == 0, np.nan, bottom))
 
 
+def distinct(values: Array) -> Array:
+    """As `np.unique`, whose first call imports `numpy.ma`."""
+    values = np.sort(values)
+    return np.append(values[:1], values[1:][values[1:] != values[:-1]])
+
+
 @dataclass(frozen=True)
 class Runs:
     """Group `g` occupies `edges[g]:edges[g + 1]` of an array. A group may be empty."""
@@ -44,14 +50,16 @@ class Runs:
 
     @classmethod
     def of(cls, sizes: Array | Sequence[int]) -> Self:
-        return cls(np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)]))
+        edges = np.zeros(len(sizes) + 1, dtype=np.int64)
+        np.add.accumulate(sizes, dtype=np.int64, out=edges[1:])
+        return cls(edges)
 
     def __len__(self) -> int:
         return len(self.edges) - 1
 
     @cached_property
     def sizes(self) -> Array:
-        return np.diff(self.edges)
+        return np.subtract(self.edges[1:], self.edges[:-1])
 
     @cached_property
     def firsts(self) -> Array:
@@ -67,9 +75,9 @@ class Runs:
 
     def spread(self, per_group: Array) -> Array:
         """Each group's value at each of its places."""
-        if len(self) == 1:
+        if len(self) == 1 and self.edges[-1] > SEARCH_BLOCK:
             return np.broadcast_to(per_group, self.edges[-1])
-        return np.repeat(per_group, self.sizes)
+        return per_group.repeat(self.sizes)
 
     def reduce(self, operation: np.ufunc, values: Array, empty: float) -> Array:
         result = np.full(len(self), empty, dtype=np.float64)

@@ -46,7 +46,9 @@ class Side:
         return self._tails[column]
 
     def total(self, name: str = "weight") -> Array:
-        return self.tail(name, self.runs.edges[:-1], Runs(np.arange(len(self.runs) + 1)))
+        if column := self.column(name):
+            return np.where(self.runs.sizes > 0, self.tails(column)[self.runs.edges[:-1]], 0.0)
+        return self.runs.sizes.astype(np.float64)
 
     def tail(self, name: str, places: Array, runs: Runs) -> Array:
         """A sum from each place to its group's top. `runs` groups the places."""

@@ -1,5 +1,6 @@
 """What to work out: cut-offs, costs, limits, periods and bands."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -17,8 +18,8 @@ def _per_model(value: Any) -> Any:
 
 def _top(value: Any) -> int | str:
     text = str(value).replace(" ", "")
-    if (digits := text.replace(",", "")).isdecimal() and int(digits) > 0:
-        return int(digits)
+    if re.fullmatch(r"[1-9]\d*(,\d{3})*", text):
+        return int(text.replace(",", ""))
     if text.endswith("%") and text[:-1].replace(".", "", 1).isdecimal() and 0 < float(text[:-1]) <= 100:
         return text
     raise ValueError("give a number of cases, such as 5000, or a share, such as 10%")

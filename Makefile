@@ -1,0 +1,56 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BENCH := .bench/venv/bin
+
+.PHONY: report test lint mail docs bench bench-all simulate
+
+report: .venv/.installed  ## Render the example to out/
+	$(BIN)/reportgen render examples/report.toml
+
+test: .venv/.developer  ## Run every test
+	$(BIN)/python -m pytest
+
+lint: .venv/.developer
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+mail: .venv/.installed  ## Run the example job against a local mail server and show what arrived
+	$(BIN)/pip install --quiet aiosmtpd
+	$(BIN)/python examples/scheduled/show_mail.py
+
+docs: .venv/.installed  ## Rewrite the reference pages and the README's picture
+	$(BIN)/python docs/reference.py
+	$(BIN)/reportgen render examples/report.toml -o out/report.pdf
+	pdftoppm -png -r 100 -singlefile out/report.pdf docs/page-one
+
+bench: .bench/.installed  ## Measure reportgen beside its peers
+	$(BENCH)/python -m compileall -q reportgen
+	$(BENCH)/python -m benchmarks.speed
+
+bench-all: bench .venv/.developer  ## The same, then every feature, format and engine
+	$(BENCH)/python -m benchmarks.wide
+	$(BIN)/python -m benchmarks.formats
+	$(BIN)/python -m benchmarks.audiences
+	$(BIN)/python -m benchmarks.scale
+
+simulate: .venv/.installed  ## Check the intervals and alarms on data whose truth is known
+	$(BIN)/python -m benchmarks.simulation
+
+.venv/.installed: pyproject.toml
+	.ci/system-packages report
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.developer: .venv/.installed .ci/system-packages
+	.ci/system-packages test
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+.bench/.installed: pyproject.toml benchmarks/requirements.txt
+	.ci/system-packages report
+	$(PYTHON) -m venv .bench/venv
+	$(BENCH)/pip install --quiet --requirement benchmarks/requirements.txt --editable .
+	touch $@

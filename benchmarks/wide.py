@@ -1,0 +1,148 @@
+"""Every feature at a usual size and at ten times that, and every expression beside polars-ds."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import polars_ds
+
+import reportgen
+from benchmarks.data import predictions
+from benchmarks.timing import REPORTGEN, call, header, line, process
+from reportgen import metrics
+
+SCORE, ACTUAL = pl.col("score"), pl.col("actual")
+CLASSES = [f"class {index}" for index in range(30)]
+
+
+def _random(rows):
+    return np.random.default_rng(1).random(rows)
+
+
+def _side_by_side(rows):
+    frame, rng = predictions(rows), np.random.default_rng(1)
+    return frame.with_columns(**{f"m{i}": SCORE ** pl.Series(rng.lognormal(0, 0.3, rows)) for i in range(12)})
+
+
+def _classes(rows):
+    rng = np.random.default_rng(1)
+    actual, scores = rng.integers(0, 30, rows), rng.random((30, rows))
+    scores[actual, np.arange(rows)] += 0.6
+    columns = dict(zip(CLASSES, scores / scores.sum(axis=0), strict=True))
+    return pl.DataFrame(columns | {"actual": pl.Series(CLASSES).gather(actual)})
+
+
+def _changed(**columns):
+    return lambda rows: predictions(rows).with_columns(**columns)
+
+
+def _with_random(name, convert):
+    return lambda rows: predictions(rows).with_columns(convert(pl.lit(_random(rows))).alias(name))
+
+
+SHAPES = {
+    "Distinct scores": predictions,
+    "Heavy ties": _changed(score=SCORE.round(2)),
+    "Sorted input": lambda rows: predictions(rows).sort("score"),
+    "0.1% positives": lambda rows: predictions(rows, base_rate=0.001),
+    "50% positives": lambda rows: predictions(rows, base_rate=0.5),
+    "Float32": _changed(score=SCORE.cast(pl.Float32)),
+    "Text labels": _changed(actual=pl.when(ACTUAL == 1).then(pl.lit("Yes")).otherwise(pl.lit("No"))),
+    "5,000 segments": lambda rows: predictions(rows, segments=5_000),
+}
+FEATURES = {name: (make, {}) for name, make in SHAPES.items()} | {
+    "CSV": (predictions, {}),
+    "12 models, paired": (_side_by_side, {"score": [f"m{i}" for i in range(12)]}),
+    "30 classes": (_classes, {"score": [], "by": [], "classes": [",".join(CLASSES)]}),
+    "Weights": (_with_random("w", lambda u: 0.1 + 3 * u), {"weight": "w"}),
+    "Costs": (predictions, {"cost": "fp=10,fn=180"}),
+    "Costs for each row": (_with_random("value", lambda u: 400 * u), {"cost": "fp=10,fn=value"}),
+    "Top of the list": (predictions, {"top": "5%"}),
+    "Daily for three years": (
+        _with_random("day", lambda u: (19_000 + 1_096 * u).cast(pl.Int32).cast(pl.Date)),
+        {"time": "day", "every": "day"},
+    ),
+}
+
+
+def _time_feature(name, rows, folder):
+    make, extra = FEATURES[name]
+    frame, settings = make(rows), {"actual": "actual", "score": ["score"], "by": ["segment"]} | extra
+    path = folder / ("data.csv" if name == "CSV" else "data.parquet")
+    (frame.write_csv if name == "CSV" else frame.write_parquet)(path)
+    flags = [
+        part for key, given in settings.items() for one in np.atleast_1d(given) for part in (f"--{key}", one)
+    ]
+    python = call(lambda: reportgen.evaluate(path if name == "CSV" else frame, **settings).findings, budget=1)
+    command = process(REPORTGEN, "metrics", path, *flags, "--format", "json", budget=1)
+    return python, command, process(REPORTGEN, "render", path, *flags, "-o", folder / "report.html", most=1)
+
+
+def features(rows, names):
+    header(
+        f"Input: {rows:,} rows, then ten times that",
+        "`evaluate`, s",
+        "`metrics`, s",
+        "`render`, s",
+        "Peak MB",
+    )
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            small, large = (_time_feature(name, size, Path(folder)) for size in (rows, 10 * rows))
+        times = [
+            f"{a.seconds:.2f}, {b.seconds:.2f} ({b.seconds / a.seconds:.0f}×)"
+            for a, b in zip(small, large, strict=True)
+        ]
+        line(name, *times, f"{small[1].megabytes:,.0f}, {large[1].megabytes:,.0f}")
+
+
+def _counterparts(actual):
+    flagged, cells = SCORE >= 0.5, ("tp", "fp", "fn", "tn")
+    return {
+        "auc": ([metrics.auc(actual, SCORE)], polars_ds.query_roc_auc(actual, SCORE)),
+        "average_precision": (
+            [metrics.average_precision(actual, SCORE)],
+            polars_ds.query_binary_metrics(actual, SCORE),
+        ),
+        "log_loss": ([metrics.log_loss(actual, SCORE)], polars_ds.query_log_loss(actual, SCORE)),
+        "brier": ([metrics.brier(actual, SCORE)], polars_ds.query_l2(actual, SCORE)),
+        "mcc": ([metrics.mcc(actual, flagged)], polars_ds.query_mcc(actual, flagged)),
+        "four cells": (
+            [getattr(metrics, cell)(actual, flagged) for cell in cells],
+            polars_ds.query_confusion_matrix(actual, SCORE),
+        ),
+    }
+
+
+def _ratios(frame, grouped):
+    run = frame.group_by("segment").agg if grouped else frame.select
+    actual = ("Yes" if frame["actual"].dtype == pl.String else 1) == ACTUAL
+    for ours, theirs in _counterparts(actual).values():
+        seconds = [call(lambda e=e: run(e), budget=0.5).seconds for e in (theirs, ours)]
+        yield seconds[0] / seconds[1]
+
+
+def expressions(rows):
+    header(f"Times faster than polars-ds: {rows:,} rows, then ten times that", *_counterparts(ACTUAL))
+    grouped = {"20 segments": predictions, "5,000 segments": SHAPES["5,000 segments"]}
+    grouped["Groups of 100 rows"] = lambda size: predictions(size, segments=size // 100)
+    for name, make in (SHAPES | grouped).items():
+        small, large = (list(_ratios(make(size), name in grouped)) for size in (rows, 10 * rows))
+        line(name, *(f"{a:.1f}, {b:.1f}" for a, b in zip(small, large, strict=True)))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000, help="the usual size")
+    parser.add_argument("--only", choices=["expressions", *FEATURES], nargs="+")
+    options = parser.parse_args()
+    if names := [name for name in FEATURES if not options.only or name in options.only]:
+        features(options.rows, names)
+    if not options.only or "expressions" in options.only:
+        expressions(options.rows)
+
+
+if __name__ == "__main__":
+    main()
