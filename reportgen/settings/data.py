@@ -107,3 +107,7 @@ class DataSettings(Group):
         description="How dates are written, such as %d/%m/%Y, where that is ambiguous.",
         json_schema_extra=flag("FORMAT"),
     )
+
+    @property
+    def joins_outcomes(self) -> bool:
+        return bool(self.outcomes or self.outcomes_table or self.outcomes_query)

@@ -47,6 +47,7 @@ def settle_classes(tallies: Mapping[str, Tally], roles: Roles, settings: Setting
     if settings.classes:
         _check_listed(groups, spelled, columns, roles, settings)
     elif len(groups) > 2:
+        _check_furniture(columns, roles)
         groups.sort(key=lambda group: natural(spelled[group[0]]))
     if len(groups) > limits.CLASSES:
         raise limits.too_many(roles.actual.name, "actual")
@@ -117,8 +118,25 @@ def _check_listed(
             )
 
 
+def _check_furniture(columns: Mapping[str, Mapping[str, str]], roles: Roles) -> None:
+    """Among several classes, a row of totals or a second header would pass for one more."""
+    for role, found in columns.items():
+        if totals := [found[k] for k in found if k in ("total", "totals", "grand total", "subtotal", "sum")]:
+            raise InputError(
+                f"Column {roles.labels[role].name!r} holds {totals[0]!r}, which looks like a row of totals. "
+                "Remove that row. If it is a class, list the classes in --classes."
+            )
+    if len(columns) > 1 and all(key(roles.labels[role].name) in found for role, found in columns.items()):
+        raise InputError(
+            f"Column {roles.actual.name!r} holds its own name, so the header seems to be repeated among the "
+            "rows. Remove that row, or give each file separately."
+        )
+
+
 def _check_several(names: Sequence[str], roles: Roles, settings: Settings) -> None:
-    if settings.positive or any(model.score for model in roles.models):
+    if settings.ordered and not settings.classes and any(natural(name)[0] for name in names):
+        raise InputError(f"--ordered needs the order of {listing(names)}. Give it with --classes.")
+    if settings.positive or any(model.score and not model.confidence for model in roles.models):
         given = "--positive" if settings.positive else "A single score"
         raise InputError(
             f"{given} needs two classes, but {listing(f.name for f in roles.labels.values())} "

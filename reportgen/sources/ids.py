@@ -1,8 +1,13 @@
 """Ids that match however each side stores them."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from reportgen.errors import InputError
+from reportgen.sources.names import Field
+
+Key = Callable[[pl.Expr], pl.Expr]
 
 _EXACT_FLOATS = {pl.Float64: 2**53, pl.Float32: 2**24}
 
@@ -27,3 +32,8 @@ def check_exact(values: pl.Series, name: str) -> None:
             f"The ids in column {name!r} are too long for the floating-point type that holds them, so their "
             "last digits are lost. Store them as text or whole numbers."
         )
+
+
+def check_type(column: Field) -> None:
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration):
+        raise InputError(f"Column {column.name!r} holds neither text nor numbers. Give --id another column.")

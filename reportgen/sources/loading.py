@@ -6,7 +6,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.settings import Settings
-from reportgen.sources import cleaning, ids, stacking
+from reportgen.sources import cleaning, confidence, ids, stacking
 from reportgen.sources.layouts import find_roles
 from reportgen.sources.mappings import Mappings, model_columns, settle
 from reportgen.sources.opening import open_source
@@ -19,10 +19,14 @@ from reportgen.sources.table import Table
 
 def load(source: object, settings: Settings, filter_columns: Sequence[str] = ()) -> Table:
     """Read a frame, or `settings.source` given None. `filter_columns` are those `select` may filter on."""
-    opened = open_source(source, settings, filter_columns)
+    return load_opened(open_source(source, settings, filter_columns), settings, filter_columns)
+
+
+def load_opened(opened: Source, settings: Settings, filter_columns: Sequence[str] = ()) -> Table:
     roles = find_roles(opened, settings, filter_columns)
     rows, mappings = _clean_rows(opened, roles, settings)
-    frames = _by_model(rows, roles, mappings, settings)
+    roles = confidence.settle_meanings(rows, opened, roles, mappings.classes, settings)
+    frames = _by_model(rows, roles, mappings)
     naive = settings.naive_class
     description = Description(
         models=tuple(_describe(name, frame) for name, frame in frames.items()),
@@ -46,7 +50,7 @@ def load(source: object, settings: Settings, filter_columns: Sequence[str] = ())
         stacked=roles.model is not None,
         segment_columns=filterable | dict(roles.filters),
         files=opened.files,
-        outcomes_joined=bool(settings.outcomes or settings.outcomes_table or settings.outcomes_query),
+        outcomes_joined=settings.joins_outcomes,
     )
 
 
@@ -70,15 +74,13 @@ def _clean_rows(source: Source, roles: Roles, settings: Settings) -> tuple[pl.Da
     return rows, mappings
 
 
-def _by_model(
-    rows: pl.DataFrame, roles: Roles, mappings: Mappings, settings: Settings
-) -> dict[str, pl.DataFrame]:
+def _by_model(rows: pl.DataFrame, roles: Roles, mappings: Mappings) -> dict[str, pl.DataFrame]:
     shared = [
         name for name in (*roles.amounts, *roles.segments, "time", "model", "id") if name in rows.columns
     ]
     frames = [
         rows.select("actual", *(expr.alias(name) for name, expr in columns.items()), *shared)
-        for columns in model_columns(roles, mappings.classes, settings)
+        for columns in model_columns(roles, mappings.classes)
     ]
     if not roles.model:
         return {model.name: frame for model, frame in zip(roles.models, frames, strict=True)}

@@ -93,7 +93,7 @@ def recode(column: str, old: pl.Series, new: pl.Series) -> pl.Expr:
     return values.replace_strict(old, new, default=None, return_dtype=new.dtype)
 
 
-def model_columns(roles: Roles, classes: Classes, settings: Settings) -> list[dict[str, pl.Expr]]:
+def model_columns(roles: Roles, classes: Classes) -> list[dict[str, pl.Expr]]:
     """For each of `roles.models`, its columns in `Predictions`, from cleaned labels and numbers."""
     found = []
     for m, model in enumerate(roles.models):

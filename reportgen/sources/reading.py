@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.settings import Settings
-from reportgen.sources import limits, numbers
+from reportgen.sources import ids, limits, numbers
 from reportgen.sources.names import Field
 from reportgen.sources.roles import Roles
 from reportgen.sources.source import Source
@@ -37,6 +37,8 @@ def number(column: Field) -> pl.Expr:
 def read_rows(source: Source, roles: Roles, settings: Settings) -> pl.DataFrame:
     """Categories as they are, numbers as floats, and `id` and `time` as they are."""
     categories = roles.categories | ({"witness": roles.witness} if roles.witness else {})
+    if roles.id and roles.model:
+        ids.check_type(roles.id)
     _check_types(source, categories, roles.numbers)
     others = {"time": roles.time, "id": roles.id if roles.model else None}
     written = {role: column for role, column in roles.numbers.items() if is_text(column)}
@@ -51,14 +53,14 @@ def read_rows(source: Source, roles: Roles, settings: Settings) -> pl.DataFrame:
 
     if not written or not (source.decimal_commas or settings.decimal == ","):
         with suppress(InputError):  # The tolerant read finds the cause.
-            return _without_blank_rows(source.collect(query(as_text=False)), source)
+            return _without_blank_rows(source.collect(query(as_text=False)), source, roles)
     try:
         rows = source.collect(query(as_text=True))
     except InputError as error:
         if "more categories" in str(error):
             raise _find_crowded(source, categories) or error from None
         raise
-    return _without_blank_rows(_parse_numbers(rows, written, source, settings), source)
+    return _without_blank_rows(_parse_numbers(rows, written, source, settings), source, roles)
 
 
 def _check_types(source: Source, categories: Mapping[str, Field], amounts: Mapping[str, Field]) -> None:
@@ -81,16 +83,19 @@ def _find_crowded(source: Source, categories: Mapping[str, Field]) -> InputError
     return None
 
 
-def _without_blank_rows(rows: pl.DataFrame, source: Source) -> pl.DataFrame:
+def _without_blank_rows(rows: pl.DataFrame, source: Source, roles: Roles) -> pl.DataFrame:
     """Drop rows with nothing in any column. They are spacing, not cases with missing values."""
-    if not all(column.has_nulls() for column in rows):
+    if not source.spaced or not all(rows[role].has_nulls() for role in roles.numbers or roles.labels):
         return rows
-    filled = (
-        pl.nth(n).str.strip_chars() != "" if dtype == pl.String else pl.nth(n).is_not_null()
-        for n, dtype in enumerate(source.schema.dtypes())
-    )
-    keep = source.collect(source.frame.select(pl.any_horizontal(filled).fill_null(False))).to_series()
-    return rows.with_row_index(ROW).filter(keep)
+    if not _may_be_blank(rows.filter(pl.all_horizontal(pl.col(*roles.numbers or roles.labels).is_null()))):
+        return rows
+    return rows.with_row_index(ROW).filter(source.filled_rows())
+
+
+def _may_be_blank(rows: pl.DataFrame) -> bool:
+    """Spares a second read where scores are merely missing."""
+    blank = pl.all().cast(pl.String).str.strip_chars().fill_null("") == ""
+    return bool(rows.select(pl.all_horizontal(blank).any()).item())
 
 
 def _parse_numbers(
@@ -128,9 +133,9 @@ def _marks(
         own = [mark for mark in every if found[mark]]
         if own or len(used) == 1:
             marks[role] = (own or used)[0]
-        elif not found["either"]:
-            marks[role] = "."
-        elif not source.decimal_commas and ("." in found["either"] or role == "count"):
+        elif not found["either"] or (
+            not source.decimal_commas and ("." in found["either"] or role == "count")
+        ):
             marks[role] = "."
         else:
             raise InputError(

@@ -17,7 +17,8 @@ class ModelRoles:
     score: Field | None = None
     predicted: Field | None = None
     class_scores: Mapping[str, Field] = field(default_factory=dict)
-    confidence: bool = False  # The score is confidence in the predicted label.
+    confidence: bool = False  # The score is confidence in the predicted label, or is said to be.
+    inferred: bool = False  # A layout gave these columns, not the user.
 
 
 @dataclass(frozen=True)

@@ -14,3 +14,11 @@ def scrub(text: str) -> str:
         if len(value) >= 4 and _SECRET_VARIABLE.match(name):
             text = text.replace(value, "***")
     return _ADDRESS.sub(r"\1\2", text)
+
+
+def without_password(address: str) -> str:
+    """An address that is safe to save, and that still works once its secret is in the environment."""
+    if not address.startswith("postgres"):
+        return scrub(address)
+    address = re.sub(r"(://[^:/@]*):\S*@", r"\1@", address)
+    return re.sub(r"(?<=[?&])(ssl)?password=[^&]*&?", "", address).rstrip("?&")

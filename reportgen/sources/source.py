@@ -22,6 +22,7 @@ class Part:
     frame: pl.LazyFrame
     first_row: int = 1  # The number that an editor or a spreadsheet shows beside the first row of data.
     decimal_commas: bool = False  # Saved in a way that is usual where the decimal mark is a comma.
+    spaced: bool = False  # May have empty rows that are only spacing.
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Source:
     files: tuple[Path, ...] = ()
     provenance: Callable[[], list[tuple[str, str]]] = list
     decimal_commas: bool = False
+    spaced: bool = False
 
     @cached_property
     def schema(self) -> pl.Schema:
@@ -41,6 +43,14 @@ class Source:
     def collect(self, query: pl.LazyFrame) -> pl.DataFrame:
         with reading(self.name):
             return query.collect()
+
+    def filled_rows(self) -> pl.Series:
+        """Which rows have anything in any column."""
+        filled = (
+            pl.nth(n).str.strip_chars() != "" if dtype == pl.String else pl.nth(n).is_not_null()
+            for n, dtype in enumerate(self.schema.dtypes())
+        )
+        return self.collect(self.frame.select(pl.any_horizontal(filled).fill_null(False))).to_series()
 
     def locate(self, row: int) -> str:
         """Name the file and the row in it, given a row's position in `frame`."""
@@ -56,15 +66,16 @@ class Source:
 
 def single(part: Part) -> Source:
     """A source of one part that has no file."""
-    return Source(part.name, part.frame, lambda: [part], decimal_commas=part.decimal_commas)
+    return Source(part.name, part.frame, lambda: [part])
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def reading(name: str, *failures: type[Exception]) -> Iterator[None]:
     """Turn a reader's failure into a message that names the input."""
+    expected: tuple[type[Exception], ...] = (pl.exceptions.PolarsError, OSError, EOFError, *failures)
     try:
         yield
-    except (pl.exceptions.PolarsError, OSError, EOFError) as error:
+    except expected as error:
         reason = scrub(getattr(error, "strerror", None) or str(error)).strip().partition("\n")[0]
         if "utf-8" in reason.lower() or "utf8" in reason.lower():
             raise InputError(f"{name} isn't UTF-8 text. {ENCODING_ADVICE}") from None

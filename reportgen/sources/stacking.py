@@ -26,8 +26,8 @@ def split(
         if not _is_unique(frame, key):
             repeated = frame["id"].filter(frame.select(key).is_duplicated())[0]
             raise InputError(
-                f"The id {str(repeated)!r} in column {roles.id and roles.id.name!r} is on more than one row of "
-                f"the model {name!r}. Remove the repeats, or give --id a column that is unique to each case."
+                f"The id {str(repeated)!r} in column {roles.id and roles.id.name!r} is on more than one "
+                f"row of the model {name!r}. Remove the duplicates, or give --id a column that is unique."
             )
     if same_order:
         cases = pl.int_range(len(frames[0]), dtype=pl.UInt32, eager=True).alias(CASE)

@@ -1,0 +1,125 @@
+"""From paths, patterns and folders to the files that hold the data."""
+
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from reportgen.errors import InputError, listing, suggestion
+from reportgen.sources.source import reading
+
+# In a folder, only these count as data.
+FOLDER_FORMATS = {
+    ".parquet": "parquet",
+    ".csv": "csv",
+    ".csv.gz": "csv",
+    ".tsv": "csv",
+    ".tsv.gz": "csv",
+    ".json": "json",
+    ".json.gz": "json",
+    ".jsonl": "json",
+    ".jsonl.gz": "json",
+    ".ndjson": "json",
+    ".ndjson.gz": "json",
+    ".arrow": "ipc",
+    ".feather": "ipc",
+    ".ipc": "ipc",
+    ".pq": "parquet",
+}
+_FORMATS = FOLDER_FORMATS | dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "excel")
+_FORMATS |= dict.fromkeys((".sqlite", ".sqlite3", ".db"), "sqlite")
+_SIGNATURES = {
+    rb"PAR1": "parquet",
+    rb"ARROW1|\xff\xff\xff\xff": "ipc",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "excel",
+    rb"SQLite format 3": "sqlite",
+    rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*\"": "json",
+}
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    format: str | None  # None where the name doesn't say.
+    content: Path | bytes | str  # A local file, its bytes, or the address of an object.
+    folders: Sequence[str] = ()
+    remote: bool = False
+
+    @property
+    def partitions(self) -> dict[str, str | None]:
+        """The columns that folders such as `region=West` stand for."""
+        pairs = (map(unquote, folder.split("=", 1)) for folder in self.folders if "=" in folder[1:])
+        return {key: None if value == _NULL_PARTITION else value for key, value in pairs}
+
+
+def format_of(name: str) -> str | None:
+    return next((kind for suffix, kind in _FORMATS.items() if name.lower().endswith(suffix)), None)
+
+
+def format_by_signature(start: bytes) -> str:
+    return next((kind for pattern, kind in _SIGNATURES.items() if re.match(pattern, start)), "csv")
+
+
+def is_hidden(names: Iterable[str]) -> bool:
+    """Spark's `_SUCCESS` and `.crc` files, unfinished work under `_temporary`, and Excel's lock files."""
+    return any(name.startswith((".", "_", "~$")) and "=" not in name for name in names)
+
+
+def list_files(location: str) -> list[File]:
+    if location == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input. Pipe the predictions in, or name a file.")
+        return [File("standard input", None, sys.stdin.buffer.read())]
+    path = Path(os.path.expanduser(location))  # noqa: PTH111 (`Path.expanduser` raises on `~$book.xlsx`)
+    with reading(location):
+        # A file that exists is never a pattern, so `p[1].csv` is itself.
+        if path.is_dir():
+            return _named(_in_folder(path), path)
+        if path.exists():
+            content = path if path.is_file() else path.read_bytes()  # A pipe can be read only once.
+            return [File(path.name, format_of(path.name), content, path.parent.parts)]
+        return _matching(path, location)
+
+
+def _matching(pattern: Path, location: str) -> list[File]:
+    base = next(folder for folder in pattern.parents if folder.is_dir())
+    found = glob.glob(str(pattern.relative_to(base)), root_dir=base, recursive=True)  # noqa: PTH207
+    paths = [base / match for match in sorted(found) if not is_hidden(Path(match).parts)]
+    if paths:
+        return _named(
+            [file for path in paths for file in (_in_folder(path) if path.is_dir() else [path])], base
+        )
+    if re.search(r"[*?[]", str(pattern.relative_to(base))):
+        raise InputError(f"No file matches {location}. Check the pattern.")
+    hint = suggestion(pattern.name, [p.name for p in base.iterdir()]) if base == pattern.parent else ""
+    raise InputError(f"There is no file {location}. {hint if hint.startswith('Did') else 'Check the path.'}")
+
+
+def _in_folder(folder: Path) -> list[Path]:
+    visible = [
+        p for p in sorted(folder.rglob("*")) if p.is_file() and not is_hidden(p.relative_to(folder).parts)
+    ]
+    # Hadoop and Hive name their parts `part-00000` and `000000_0`.
+    paths = [p for p in visible if format_of(p.name) or re.fullmatch(r"part-[\w-]+|\d+_\d+", p.name)]
+    kinds = sorted({format_of(path.name) or "parts" for path in paths})
+    if not paths:
+        raise InputError(f"The folder {folder} holds no data files. Check the path.")
+    if len(kinds) > 1:
+        raise InputError(
+            f"The folder {folder} holds files of several formats ({listing(kinds)}), which may be copies "
+            f"of one table. Choose with a pattern such as '{folder}/**/*{paths[0].suffix}'."
+        )
+    return paths
+
+
+def _named(paths: Sequence[Path], base: Path) -> list[File]:
+    if table := next((f for f in {f for p in paths for f in p.parents} if (f / "_delta_log").is_dir()), None):
+        raise InputError(
+            f"{table} is a Delta table, whose files hold deleted rows too. Give that folder alone."
+        )
+    return [File(p.relative_to(base).as_posix(), format_of(p.name), p, p.parent.parts) for p in paths]

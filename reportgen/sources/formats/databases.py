@@ -1,0 +1,169 @@
+"""A table or a query in SQLite or PostgreSQL. Connections are read-only, and names are quoted."""
+
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import polars as pl
+
+from reportgen.errors import InputError, ReportgenError, listing, suggestion
+from reportgen.sources.formats.header import column_names
+from reportgen.sources.formats.records import column
+from reportgen.sources.names import fold
+from reportgen.sources.request import Request, driver
+from reportgen.sources.secrets import scrub
+from reportgen.sources.source import Part, Source, single
+
+_POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?://")
+_BATCH = 20_000
+_CONNECT_SECONDS = 20
+# By PostgreSQL's type ids. Any other type travels as text.
+_POSTGRES_TYPES = {20: pl.Int64, 21: pl.Int64, 23: pl.Int64, 700: pl.Float32, 701: pl.Float64}
+_POSTGRES_TABLES = """
+    SELECT table_schema, table_name, table_schema = ANY (current_schemas(false))
+    FROM information_schema.tables WHERE table_schema NOT IN ('pg_catalog', 'information_schema')
+    UNION ALL SELECT schemaname, matviewname, schemaname = ANY (current_schemas(false)) FROM pg_matviews
+"""
+
+
+def is_postgres(location: str) -> bool:
+    return bool(_POSTGRES.match(location))
+
+
+def quoted(*names: str) -> str:
+    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
+def relation(request: Request, database: str, tables: Callable[[], dict[str, str]]) -> tuple[str, str]:
+    """SQL for what to read, and its name. `tables` gives each table's name and its quoted form."""
+    if request.table and request.query:
+        raise InputError(f"Give {request.flag('table')} or {request.flag('query')}, not both.")
+    if request.query:
+        # As a subquery, nothing but one SELECT is valid. The line break ends any closing comment.
+        return f"(\n{request.query.strip().rstrip(';')}\n)", f"a query on {database}"
+    known = tables()
+    if not request.table and len(set(known.values())) != 1:
+        raise InputError(
+            f"Say what to read from {database} with {request.flag('table')} or {request.flag('query')}. "
+            f"Its tables are: {listing(known) or 'none'}."
+        )
+    name = request.table or min(known, key=len)
+    matches = [name] if name in known else [table for table in known if fold(table) == fold(name)]
+    if len(matches) != 1:
+        raise InputError(f"{database} has no table {name!r} that you may read. {suggestion(name, known)}")
+    return known[matches[0]], f"{matches[0]} in {database}"
+
+
+def _source(frame: pl.DataFrame, names: Sequence[str], name: str, request: Request) -> Source:
+    # Columns that weren't fetched keep their names, so that a misspelt one still gets its suggestion.
+    whole = frame.lazy().with_columns(pl.lit(None).alias(n) for n in names if n not in frame.columns)
+    facts = [("Query", request.query) if request.query else ("Table", name), ("Rows", f"{len(frame):,}")]
+    return replace(single(Part(name, whole)), provenance=lambda: facts)
+
+
+def _needed(found: Sequence[str], name: str, request: Request) -> tuple[list[str], dict[str, int]]:
+    """Every column's name, and the position of each that is worth fetching."""
+    names = column_names(found, name)
+    return names, {n: at for at, n in enumerate(names) if request.needs(n)} or {names[0]: 0}
+
+
+def read_sqlite(path: Path, request: Request) -> Source:
+    import sqlite3
+
+    def tables() -> dict[str, str]:
+        rows = connection.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
+        return {name: quoted(name) for (name,) in rows if not name.startswith("sqlite_")}
+
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            sql, name = relation(request, path.name, tables)
+            found = [entry[0] for entry in connection.execute(f"SELECT * FROM {sql} LIMIT 0").description]
+            # SQLite renames a query's second `score` to `score:1`.
+            stems = [re.sub(r":\d+$", "", written) for written in found]
+            names, needed = _needed(
+                [s if s in found else w for s, w in zip(stems, found, strict=True)], name, request
+            )
+            cursor = connection.execute(
+                f"SELECT {', '.join(quoted(found[at]) for at in needed.values())} FROM {sql}"
+            )
+            batches = [pl.DataFrame(schema=list(needed))]
+            while rows := cursor.fetchmany(_BATCH):
+                batches.append(pl.DataFrame(list(map(column, needed, zip(*rows, strict=True)))))
+    except sqlite3.Error as error:
+        raise InputError(f"Can't read {path.name}: {error}. {_advice(request)}") from None
+    return replace(_source(pl.concat(batches, how="vertical_relaxed"), names, name, request), files=(path,))
+
+
+def _advice(request: Request) -> str:
+    return (
+        f"{request.flag('query')} takes one SELECT." if request.query else "Check the database and the table."
+    )
+
+
+@contextmanager
+def postgres_connection(address: str, request: Request) -> Iterator[Any]:
+    """A read-only transaction. The password comes from the address, PGPASSWORD or ~/.pgpass."""
+    psycopg = driver("psycopg", "PostgreSQL", "postgres", "psycopg[binary]")
+    address = _POSTGRES.sub("postgresql://", address, count=1)
+    try:
+        # A stray @ or / would make part of the password the host, which the error would then print.
+        if re.search("[@/]", address.removeprefix("postgresql://").partition("?")[0].rpartition("@")[0]):
+            raise psycopg.ProgrammingError
+        given = psycopg.conninfo.conninfo_to_dict(address)
+    except psycopg.ProgrammingError:
+        raise InputError(
+            "The PostgreSQL address isn't valid. Write it as postgresql://user@host:5432/database, and put "
+            "the password in PGPASSWORD."
+        ) from None
+
+    def reason(error: Exception) -> str:
+        text = scrub(str(error).partition("\n")[0]).rstrip(".")
+        return text.replace(unquote(given["password"]), "***") if given.get("password") else text
+
+    try:
+        connection = psycopg.connect(
+            **{"connect_timeout": _CONNECT_SECONDS, "client_encoding": "utf8"} | given
+        )
+    except psycopg.Error as error:
+        raise InputError(
+            f"Can't connect to PostgreSQL: {reason(error)}. Check the address and PGPASSWORD."
+        ) from None
+    try:
+        with closing(connection):
+            connection.read_only = True
+            connection.execute("SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3")
+            yield connection
+    except psycopg.OperationalError as error:
+        raise ReportgenError(f"PostgreSQL stopped answering: {reason(error)}. Try again.") from None
+    except psycopg.Error as error:
+        raise InputError(f"PostgreSQL refused to read: {reason(error)}. {_advice(request)}") from None
+
+
+def postgres_relation(connection: Any, request: Request) -> tuple[str, str]:
+    def tables() -> dict[str, str]:
+        rows = connection.execute(_POSTGRES_TABLES).fetchall()
+        unqualified = {table: quoted(table) for _, table, on_path in rows if on_path}
+        return unqualified | {f"{schema}.{table}": quoted(schema, table) for schema, table, _ in rows}
+
+    return relation(request, f"the database {connection.info.dbname}", tables)
+
+
+def read_postgres(address: str, request: Request) -> Source:
+    with postgres_connection(address, request) as connection:
+        sql, name = postgres_relation(connection, request)
+        # A prepared statement can't hold a second command.
+        found = connection.execute(f"SELECT * FROM {sql} AS source LIMIT 0", prepare=True).description
+        names, needed = _needed([entry.name for entry in found], name, request)
+        schema = {n: _POSTGRES_TYPES.get(found[at].type_code, pl.String) for n, at in needed.items()}
+        columns = (quoted(found[at].name) + "::text" * (schema[n] == pl.String) for n, at in needed.items())
+        data = io.BytesIO()
+        command = f"COPY (SELECT {', '.join(columns)} FROM {sql} AS source) TO STDOUT (FORMAT csv)"
+        with connection.cursor().copy(command) as rows:
+            data.writelines(rows)
+    frame = pl.read_csv(data.getvalue(), has_header=False, schema=schema, raise_if_empty=False)
+    return _source(frame, names, name, request)

@@ -1,0 +1,173 @@
+"""CSV and its kin. Every column is text, so `007` keeps its zeros and no type is guessed from a sample.
+
+Polars misreads a row with too many or too few fields without a word, so the rows are checked first.
+A regular file then goes to Polars as it is; any other is written again by the `csv` module.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.sources.formats import header
+from reportgen.sources.source import ENCODING_ADVICE, Part
+
+Content = Path | bytes
+
+_HEAD = 1 << 18
+_CHUNK = 1 << 18  # Small enough to stay in the processor's cache.
+_QUOTED = re.compile(rb'"[^"\n]*"')
+
+
+@dataclass(frozen=True)
+class Shape:
+    separator: str
+    cells: list[str]  # The header.
+    lines: int  # Up to and including the header.
+    fit: tuple[float, ...]  # Higher for a likelier separator.
+
+
+def stream(content: Content) -> io.BufferedReader | io.BytesIO:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+
+def scan_delimited(content: Content, name: str, wanted: Collection[str]) -> Part | None:
+    """None for a file with nothing in it."""
+    with stream(content) as file:
+        head = file.read(_HEAD)
+    lines = head.splitlines(keepends=True)
+    lines = (lines[:-1] or lines if len(head) == _HEAD else lines)[: 2 * header.ROWS]
+    texts = [line.decode("utf-8-sig") for line in lines]
+    if not "".join(texts).strip():
+        return None
+    if "\0" in texts[0]:
+        raise InputError(f"{name} isn't UTF-8 text. {ENCODING_ADVICE}")
+    shape = _find_shape(texts, wanted)
+    names = header.column_names(shape.cells, f"{name}, line {shape.lines}")
+    skip = shape.lines
+    if not _is_regular(content, lines, shape):
+        content, skip = _rewrite(content, name, shape), 0
+    frame = pl.scan_csv(
+        content,
+        has_header=False,
+        separator=shape.separator,
+        skip_lines=skip,
+        schema=dict.fromkeys(names, pl.String),
+        raise_if_empty=False,
+        glob=False,
+    )
+    return Part(name, frame, shape.lines + 1, decimal_commas=shape.separator == ";", spaced=True)
+
+
+def _find_shape(lines: list[str], wanted: Collection[str]) -> Shape:
+    if declared := re.fullmatch(r'"?sep=([\t -~])"?\s*', lines[0], re.IGNORECASE):
+        return _shape(["\n", *lines[1:]], declared[1], wanted)
+    present = [separator for separator in ",;\t|" if any(separator in line for line in lines)]
+    best = max((_shape(lines, separator, wanted) for separator in present or ","), key=lambda s: s.fit)
+    if len(best.cells) < 2 and (spaced := _shape(lines, " ", wanted)).fit[0] > best.fit[0]:
+        return spaced
+    return best
+
+
+def _shape(lines: list[str], separator: str, wanted: Collection[str]) -> Shape:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows: list[list[str]] = []
+    ends: list[int] = []
+    with suppress(csv.Error):  # Reported with its line when the whole file is checked.
+        for row in islice(reader, header.ROWS):
+            rows.append(row)
+            ends.append(reader.line_num)
+    if not rows:
+        return Shape(separator, [""], 1, (0,))
+    at = header.find_header(rows, wanted)
+    cells, body = rows[at], [row for row in rows[at:] if row]
+    even = sum(len(row) == len(cells) for row in body) >= 0.8 * len(body)
+    return Shape(
+        separator, cells, ends[at], (header.hits(cells, wanted), len(cells) > 1, even, -at, len(cells))
+    )
+
+
+def _is_regular(content: Content, lines: list[bytes], shape: Shape) -> bool:
+    """Whether each line below the header has the header's fields and line end, and no open quote."""
+    top, separator = lines[: shape.lines], shape.separator.encode()
+    padded = (separator + b' "', b'" ' + separator, b'" \n', b'" \r')
+    if separator == b" " or not all(line.endswith(b"\n") for line in top):
+        return False
+    if any(pattern in line for line in lines for pattern in padded):
+        return False
+    end = b"\r\n" if top[-1].endswith(b"\r\n") else b"\n"
+    row = separator * (len(shape.cells) - 1) + end
+    others = bytes(set(range(256)) - set(separator + b'"\r\n'))
+    with stream(content) as file:
+        file.seek(sum(map(len, top)))
+        for chunk in _chunks(file, end):
+            skeleton = chunk.translate(None, others)
+            if b'"' in skeleton:
+                skeleton = _QUOTED.sub(b"", skeleton.replace(b'""', b""))
+            if skeleton != row * (len(skeleton) // len(row)):
+                return False
+    return True
+
+
+def _chunks(file: io.BufferedIOBase, end: bytes) -> Iterator[bytes]:
+    """Whole lines. The last chunk ends in exactly one line end."""
+    chunk = file.read(_CHUNK) + file.readline()
+    while following := file.read(_CHUNK) + file.readline():
+        yield chunk
+        chunk = following
+    if chunk := chunk.rstrip(b"\r\n"):
+        yield chunk + end
+
+
+def _rewrite(content: Content, name: str, shape: Shape) -> bytes:
+    output = io.StringIO()
+    with io.TextIOWrapper(stream(content), encoding="utf-8-sig") as text:
+        # Spaces after a closing quote, and the mark with which DOS ends a file, mean nothing.
+        padding = re.compile(rf'" +(?={re.escape(shape.separator)}|$)')
+        lines = (padding.sub('"', line) if '" ' in line else line for line in text if line != "\x1a")
+        rows = _checked_rows(islice(lines, shape.lines, None), name, shape)
+        csv.writer(output, delimiter=shape.separator, lineterminator="\n").writerows(rows)
+    return output.getvalue().encode()
+
+
+def _checked_rows(lines: Iterator[str], name: str, shape: Shape) -> Iterator[list[str]]:
+    reader = csv.reader(lines, delimiter=shape.separator, skipinitialspace=True, strict=True)
+    width = len(shape.cells)
+    named = max((n for n, cell in enumerate(shape.cells, 1) if cell.strip()), default=width)
+    blank = [""] * width
+    first: tuple[int, int] | None = None  # The line and the length of the first row of data.
+    line = shape.lines + 1
+    try:
+        for row in reader:
+            if not "".join(row).strip():
+                row = blank
+            else:
+                first = first or (line, len(row))
+                # A separator at the end of the header, or of every row, is harmless. On one row it's a fault.
+                if len(row) != first[1] or len(row) < named or "".join(row[width:]).strip():
+                    place = first if len(row) == width else (line, len(row))
+                    raise _wrong_length(name, *place, width, shape.separator)
+            yield row if len(row) == width else (row + blank)[:width]
+            line = shape.lines + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {line}: a quoted field doesn't end as it should ({error}). The file may be "
+            "cut off. Save it again, or double each quotation mark inside a field."
+        ) from None
+
+
+def _wrong_length(name: str, line: int, fields: int, width: int, separator: str) -> InputError:
+    advice = (
+        f"A value may hold a {separator!r}: put it in double quotes."
+        if fields > width
+        else "The file may be cut off, or end in a footer: save it again, or remove that line."
+    )
+    counted = f"{fields} field{'s' * (fields != 1)}"
+    return InputError(f"{name}, line {line} has {counted}, where the header has {width}. {advice}")

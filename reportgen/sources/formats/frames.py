@@ -1,0 +1,64 @@
+"""Frames given in Python: Polars, pandas, Arrow, or anything that offers an Arrow stream."""
+
+from typing import Any
+
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.sources.formats.header import column_names
+from reportgen.sources.formats.records import column
+from reportgen.sources.request import Request
+from reportgen.sources.source import Part, Source, reading, single
+
+NAME = "the data frame"
+
+
+def open_frame(frame: Any, request: Request) -> Source:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return single(Part(NAME, frame.lazy()))
+    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
+        return single(Part(NAME, _from_pandas(frame, request).lazy()))
+    if not (
+        hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "__arrow_c_array__") or isinstance(frame, dict)
+    ):
+        raise InputError(
+            f"Can't read a {type(frame).__name__}. Give a path, or a Polars, pandas or Arrow frame."
+        )
+    with reading(NAME):
+        return single(Part(NAME, pl.DataFrame(frame, strict=False).lazy()))
+
+
+def _from_pandas(frame: Any, request: Request) -> pl.DataFrame:
+    """Column by column, so that an unused column of odd objects does no harm."""
+    levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
+    frame = frame.reset_index(levels) if levels else frame
+    names = column_names([str(name) for name in frame.columns], NAME)
+    return pl.DataFrame(
+        _series(name, frame.iloc[:, at])
+        if request.needs(name)
+        else pl.Series(name).extend_constant(None, len(frame))
+        for at, name in enumerate(names)
+    )
+
+
+def _series(name: str, values: Any) -> pl.Series:
+    try:
+        series = pl.Series(name, values)
+    except (ImportError, TypeError, ValueError, NotImplementedError, pl.exceptions.PolarsError):
+        # Mixed objects, periods and intervals, or pandas without pyarrow.
+        series = None
+    if series is None or series.dtype == pl.Object or str(values.dtype).startswith(("period", "interval")):
+        return column(name, _objects(values))
+    if str(values.dtype) == "category" and series.dtype != pl.Boolean and not series.dtype.is_numeric():
+        order = [str(category) for category in values.cat.categories]
+        text = pl.Series(name, order, pl.Enum(order) if values.cat.ordered else pl.String)
+        return text.gather(pl.Series(values.cat.codes.to_numpy()).replace(-1, None))
+    return series
+
+
+def _objects(values: Any) -> list[Any]:
+    plain = (str, int, float, bool, list, dict)
+    return [
+        None if missing else value if isinstance(value, plain) else str(value)
+        for value, missing in zip(values.tolist(), values.isna().tolist(), strict=True)
+    ]
