@@ -60,7 +60,7 @@ def _digits(step: float) -> int:
 def plain(numbers: Numbers) -> Format:
     def label(value: float, step: float) -> str:
         if not 1e-6 <= step < 1e6:
-            return f"{value:.6g}".replace(".", numbers.decimal).replace("-", "−")
+            return f"{value:.12g}".replace(".", numbers.decimal).replace("-", "−")
         return numbers.number(value, _digits(step) if value else 0)
 
     return label

@@ -93,19 +93,19 @@ def _two_classes(view: View, counts: Counts) -> Plot:
 
 
 def _many_classes(view: View, counts: Counts) -> Plot:
-    classes, ruler = view.results.description.classes, view.ruler
+    classes, ruler, asked = view.results.description.classes, view.ruler, view.request.height
     number, width = len(classes), view.width(HALF if len(classes) <= 6 else FULL)
-    size = SIZE if width * 0.75 / number >= 24 else 9
+    size = SIZE if width * 0.75 / number >= 24 and (asked or width) * 0.6 / number >= 12 else 9
     names = list(ruler.names(classes, min(width * 0.24, 120), size).values())
-    left = round(ruler.widest(names, size)) + 24
-    wide = (width - left - 2) / number
-    upright = ruler.widest(names, size) > wide - 4
-    top = 22 + (round(ruler.widest(names, size)) if upright else 12)
-    height = view.request.height or round(top + number * min(max(wide * 0.62, 15), 44)) + 2
-    height = max(height, top + number * (size + 1) + 22)
-    plot = Plot(
-        Axis(0, number), Axis(number, 0), width, height, Margin(left, top, 2, 2), not view.request.height
-    )
+    longest = round(ruler.widest(names, size))
+    wide = (width - longest - 26) / number
+    upright = longest > wide - 4
+    left, top = longest + 24, 22 + (longest if upright else 12)
+    height = asked or round(top + number * min(max(wide * 0.62, 15), 44)) + 2
+    high = (height - top - (40 if asked else 0)) / number
+    if min(wide, high) < size:  # Too small for names or counts; the pattern still shows.
+        names, left, top, wide = [], 18, 18, 0
+    plot = Plot(Axis(0, number), Axis(number, 0), width, height, Margin(left, top, 2, 2), grows=not asked)
     plot.texts.append(Text(number / 2, 0, "Predicted", INK, "center", dy=7 - top, bold=True))
     plot.texts.append(Text(0, number / 2, "Actual", INK, "center", dy=7 - left, bold=True, angle=-90))
     for place, name in enumerate(names):

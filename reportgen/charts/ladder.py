@@ -64,7 +64,7 @@ def ladder(view: View, names: Sequence[str], columns: Sequence[Column], width: i
     left = round(ruler.widest(labels.values())) + 14
     right = round(max(ruler.widest(mark.text for mark in marks) + 11, 20))
     panel = max((width - left + _GAP) / len(columns) - right - _GAP, 20)
-    heads = [_heading(view, column, panel + right + _GAP / 2) for column in columns]
+    heads = [_heading(view, c, panel + right + (c is not columns[-1]) * _GAP / 2) for c in columns]
     guide_row = 14 * any(column.guides for column in columns)
     axis = _joined(view, columns, panel, right + _GAP)
     margin = Margin(left, 4 + guide_row + LEADING * max(map(len, heads)), right, foot(axis))

@@ -53,7 +53,7 @@ def _assemble(sheet: Sheet, font: str, sized: bool) -> tuple[alt.LayerChart, Jso
         for name, rows, mark, channels in _layers(sheet, sized):
             datasets[name] = rows
             layers.append(_layer(name, rows[0], mark, channels))
-        layers[0].encoding["x"] |= _scale(sheet.plot.x, labelPadding=13, titleY=31)
+        layers[0].encoding["x"] |= _scale(sheet.plot.x, labelPadding=15, titleY=32)
         layers[0].encoding["y"] |= _scale(
             sheet.plot.y, labelPadding=6, labelOffset=3.5, titleX=11 - sheet.margin.left
         )

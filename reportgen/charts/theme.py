@@ -28,7 +28,7 @@ _COLOURS = (
     *("#0b6bb5", "#d97b00", "#46286e", "#1a9c78", "#a8326e", "#3d9bd1"),
     *("#7a4a12", "#8f9420", "#26303d", "#d9644f", "#14663a", "#9a7fd1"),
 )
-_DASHES = (SOLID, SOLID, SOLID, (6, 3), (2, 3), (8, 3, 2, 3), (11, 4))
+_DASHES = (SOLID, SOLID, SOLID, (6, 3), (2, 3), (8, 3, 2, 3), (11, 4), (6, 3), (2, 3), (8, 3, 2, 3), (4, 2))
 # Outlines within -1 to 1, so that a page's key can draw the same marker as a chart.
 _SHAPES = (
     "M-1,0A1,1,0,1,1,1,0A1,1,0,1,1,-1,0Z",

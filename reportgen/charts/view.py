@@ -106,7 +106,7 @@ class View:
     def metric(self, *defaults: str) -> str:
         """The metric asked for, or the first of these that the chosen model has."""
         if self.request.metric:
-            _chosen("metric", self.request.metric, dict.fromkeys([*self.results.figures.columns, *REGISTRY]))
+            _chosen("metric", self.request.metric, self.results.figures.select(pl.col(pl.Float64)).columns)
             return self.request.metric
         if not self.binary:
             return "accuracy"  # With more classes, the others have no interval.

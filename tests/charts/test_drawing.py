@@ -1,0 +1,78 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+
+import altair as alt
+import pytest
+import vl_convert
+from PIL import Image
+
+from reportgen import charts
+from reportgen.charts import renderer, worker
+from tests.charts.cases import case, usual
+from tests.charts.reading import written
+
+NAMES = ["roc", "cost", "confusion", "trend"]
+
+
+@pytest.fixture(scope="module")
+def expected():
+    renderer.shut_down()
+    return {name: charts.svg(case("usual"), name) for name in NAMES}
+
+
+@pytest.fixture
+def warm(expected):
+    charts.warm_up()
+    yield
+    renderer.shut_down()
+
+
+def test_the_same_input_gives_the_same_small_svg_whatever_altair_theme_is_on(expected):
+    with alt.theme.enable("dark"):
+        assert charts.svgs(usual(), map(charts.Request, NAMES)) == list(expected.values())
+    assert max(map(len, expected.values())) < 14_000
+    assert not any(" id=" in svg for svg in expected.values())
+
+
+def test_the_second_process_draws_the_same_for_threads_and_nested_batches(warm, expected, monkeypatch):
+    monkeypatch.delattr(worker, "draw")
+    with charts.Batch(case("usual")) as batch, ThreadPoolExecutor(4) as pool:
+        page = f"<p>{batch.add('cost')}{batch.add('classes')}</p>"
+        assert list(pool.map(lambda name: charts.svg(case("usual"), name), NAMES)) == list(expected.values())
+        assert batch.fill(page) == f"<p>{expected['cost']}</p>"
+
+
+def test_charts_are_still_drawn_if_the_second_process_ends(warm, expected):
+    with charts.Batch(case("usual")) as batch:
+        marker = batch.add("roc")
+        renderer._running[os.getpid()]._process.kill()
+        assert batch.fill(marker) == expected["roc"]
+
+
+def test_warming_up_is_light_and_safe_in_an_unguarded_script(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import sys\nfrom reportgen import charts\ncharts.warm_up()\n"
+        "print(sorted({'polars', 'numpy', 'altair', 'vl_convert'} & set(sys.modules)))"
+    )
+    run = subprocess.run([sys.executable, "-W", "error", script], capture_output=True, text=True, timeout=60)
+    assert (run.returncode, run.stdout, run.stderr) == (0, "[]\n", "")
+
+
+def test_the_altair_chart_puts_its_text_where_the_report_does(expected):
+    own = vl_convert.vegalite_to_svg(charts.chart(case("usual"), "roc").to_dict(), allowed_base_urls=[])
+    theirs = written(own.replace('px"', '"'))
+    ours = written(expected["roc"])
+    assert [item.text for item in theirs] == [item.text for item in ours]
+    assert [n for item in theirs for n in item[1:]] == pytest.approx(
+        [n for i in ours for n in i[1:]], abs=0.2
+    )
+
+
+def test_a_png_is_opaque_and_of_the_size_asked_for():
+    image = Image.open(BytesIO(charts.png(case("usual"), "cost", scale=2, width=400, height=250)))
+    assert image.size == (800, 500)
+    assert image.convert("RGBA").getextrema()[3] == (255, 255)
+    assert (11, 107, 181) in {colour for _, colour in image.convert("RGB").getcolors(1 << 20)}

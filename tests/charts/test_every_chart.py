@@ -1,0 +1,80 @@
+import re
+from itertools import combinations
+from xml.etree.ElementTree import fromstring
+
+import pytest
+
+from reportgen import charts
+from reportgen.charts.catalogue import CHARTS
+from reportgen.errors import InputError
+from tests.charts.cases import CASES, case
+from tests.charts.reading import written
+
+
+def faults(svg):
+    root, found = fromstring(svg), written(svg)
+    width, height = float(root.get("width")), float(root.get("height"))
+    for item in found:
+        if item.left < -0.5 or item.top < -0.5 or item.right > width + 0.5 or item.bottom > height + 0.5:
+            yield f"clipped: {item}"
+    yield from (f"{a.text!r} meets {b.text!r}" for a, b in combinations(found, 2) if a.touches(b))
+    yield from re.findall(r"\b(?:None|nan|NaN|undefined|null|inf|Infinity)\b", svg)
+
+
+@pytest.mark.parametrize("size", [{}, {"width": 300, "height": 230}], ids=["default", "small"])
+@pytest.mark.parametrize("name", CASES)
+def test_no_text_is_clipped_or_collides_or_is_a_missing_value(name, size):
+    drawn = charts.svgs(case(name), [charts.Request(chart, **size) for chart in CHARTS])
+    assert any(drawn)
+    found = [
+        f"{chart}: {fault}" for chart, svg in zip(CHARTS, drawn, strict=True) if svg for fault in faults(svg)
+    ]
+    assert not found, "\n".join(found)
+
+
+def test_every_chart_is_valid_vega_lite():
+    remaining = set(CHARTS)
+    for evaluation in map(case, ("usual", "raw scores", "3 classes")):
+        for name in remaining & set(charts.available(evaluation)):
+            assert charts.chart(evaluation, name).to_dict(validate=True)["layer"]
+            remaining.remove(name)
+    assert not remaining
+
+
+def test_a_chart_is_available_exactly_when_it_draws():
+    evaluation = case("labels only")
+    drawn = charts.svgs(evaluation, map(charts.Request, CHARTS))
+    assert charts.available(evaluation) == tuple(name for name, svg in zip(CHARTS, drawn, strict=True) if svg)
+    assert {"confusion", "rates"} <= set(charts.available(evaluation))
+    assert not {"scores", "calibration", "trend"} & set(charts.available(evaluation))
+
+
+def test_markup_in_a_name_stays_text():
+    svg = charts.svg(case("widest"), "models", width=1400, alt="<b>&\x00")
+    tags = {element.tag.rpartition("}")[2] for element in fromstring(svg).iter()}
+    assert tags <= {"svg", "title", "g", "path", "line", "text"}
+    assert any(item.text.startswith('</svg><script>alert("x")') for item in written(svg))
+    assert fromstring(svg)[0].text == "<b>&\ufffd"
+
+
+def test_a_size_is_kept_even_with_a_key_of_twelve_models():
+    root = fromstring(charts.svg(case("widest"), "roc", width=320, height=250))
+    assert (root.get("width"), root.get("height")) == ("320", "250")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("rock", {}, "Did you mean 'roc'"),
+        ("roc", {"model": "c"}, "no model 'c'"),
+        ("cost", {"scenario": "Ofer"}, "Did you mean 'Offer'"),
+        ("segment_auc", {"by": "regions"}, "Did you mean 'region'"),
+        ("trend", {"metric": "recal"}, "Did you mean 'recall'"),
+        ("trend", {"metric": "period"}, "no metric 'period'"),
+        ("classes", {}, "nothing to show .* It supports 'roc'"),
+        ("roc", {"width": 20}, "at least"),
+    ],
+)
+def test_a_bad_request_says_what_to_ask_for(name, options, message):
+    with pytest.raises(InputError, match=message):
+        charts.chart(case("usual"), name, **options)
