@@ -1,0 +1,82 @@
+"""A letter's parts to MIME, and a letter with its addresses to the bytes that are sent."""
+
+import mimetypes
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from email import policy
+from email.header import Header
+from email.message import EmailMessage, MIMEPart
+from email.utils import formataddr, formatdate
+from typing import cast
+
+from reportgen.jobs.text import one_line
+from reportgen.settings.mail import Smtp, split_address
+
+CHART_ID = "chart@reportgen.invalid"
+_POLICY = policy.SMTP.clone(cte_type="7bit")
+
+
+@dataclass(frozen=True)
+class Letter:
+    """What a mail says, apart from who gets it: it can wait in the record while addresses are put right."""
+
+    subject: str
+    body: bytes = field(repr=False)  # A MIME entity, with its own Content headers.
+
+
+def letter(
+    subject: str,
+    text: str,
+    html: str | None = None,
+    chart: bytes | None = None,
+    attachments: Mapping[str, bytes] | None = None,
+) -> Letter:
+    body = EmailMessage(_POLICY)
+    body.set_content(text, cte="quoted-printable")
+    if html:
+        body.add_alternative(html, subtype="html", cte="quoted-printable")
+    if html and chart:
+        page = cast(MIMEPart, body.get_body(("html",)))
+        page.add_related(chart, "image", "png", cid=f"<{CHART_ID}>", disposition="inline")
+    for name, content in (attachments or {}).items():
+        kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        body.add_attachment(content, *kind.split("/"), filename=one_line(name).replace("=?", "=_"))
+    return Letter(one_line(subject), body.as_bytes())
+
+
+def new_message_id(smtp: Smtp) -> str:
+    return f"<{uuid.uuid4().hex}@{split_address(smtp.sender)[1].partition('@')[2]}>"
+
+
+def addressed(
+    letter: Letter,
+    smtp: Smtp,
+    message_id: str,
+    to: Sequence[str],
+    cc: Sequence[str] = (),
+    reply_to: Sequence[str] = (),
+) -> bytes:
+    """The whole message. Blind copies are no part of it: they exist in the envelope alone."""
+    headers = {
+        "From": _addresses([smtp.sender]),
+        "To": _addresses(to) or "undisclosed-recipients:;",
+        "Cc": _addresses(cc),
+        "Reply-To": _addresses(reply_to or smtp.reply_to),
+        "Subject": _subject(letter.subject),
+        "Date": formatdate(localtime=True),
+        "Message-ID": message_id,
+        "Auto-Submitted": "auto-generated",  # Holds off out-of-office replies (RFC 3834).
+    }
+    return "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value).encode() + letter.body
+
+
+def _addresses(entries: Sequence[str]) -> str:
+    return ",\r\n ".join(formataddr(split_address(entry)) for entry in entries)
+
+
+def _subject(text: str) -> str:
+    # `EmailMessage` would decode text that looks like an encoded word, line breaks and all, and so would
+    # the reader's client. Encoding it once more keeps it text.
+    charset = "us-ascii" if text.isascii() and "=?" not in text else "utf-8"
+    return Header(text, charset, header_name="Subject").encode(linesep="\r\n")

@@ -1,0 +1,55 @@
+"""The short mail that tells a job's owner why it made no report."""
+
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from reportgen.errors import InputError
+from reportgen.jobs.message import addressed, letter, new_message_id
+from reportgen.jobs.outcome import Delivery
+from reportgen.jobs.post import Parcel, post_for
+from reportgen.jobs.text import warn
+from reportgen.settings import Settings, load_settings
+from reportgen.settings.mail import split_address
+
+
+def tell_owner(job: Path, settings: Settings, cause: str, dry_run: bool) -> list[Delivery]:
+    owners = {}
+    for owner in settings.owner:
+        with suppress(ValueError):
+            owners[split_address(owner)[1]] = owner
+    if not (smtp := settings.smtp) or not owners:
+        return []
+    as_of = settings.report_date
+    notice = letter(
+        f"Report failed: {settings.dated(settings.title or job.stem)[:120]}, {as_of}",
+        f"The job {job.name} couldn't make a report for {as_of}.\n\n{cause}\n\n"
+        "Those whose report is missing were sent nothing in its place. Once the cause is put right, this "
+        f"sends it to them and to nobody else:\n\n    reportgen run {job.name} --as-of {as_of}\n",
+    )
+    deliveries = {}
+
+    def note(addresses: Sequence[str], status: str, detail: str) -> None:
+        # No later run repeats a notice, so one that didn't go isn't owed.
+        status = "not sent" if status == "owed" else status
+        deliveries.update({a: Delivery("owner", a, status, as_of, notice.subject, detail) for a in addresses})
+
+    message = addressed(notice, smtp, new_message_id(smtp), list(owners.values()))
+    post_for(job, smtp, dry_run).send([Parcel(f"failure-notice-{as_of}", message, tuple(owners), note)])
+    if not any(delivery.status in ("sent", "would send") for delivery in deliveries.values()):
+        warn("The owner may not have been told.")
+    return list(deliveries.values())
+
+
+def salvage(job: Path) -> Settings:
+    """Enough of a job file that has a mistake in it to tell its owner, if those keys are sound."""
+    with suppress(InputError):
+        load_settings(job)
+        return Settings()  # The mistake is in a flag, so whoever typed it is there to see.
+    try:
+        stored = tomllib.loads(job.read_text(encoding="utf-8-sig"))
+        keys = {key: stored[key] for key in ("owner", "smtp") if key in stored}
+        return Settings.model_validate(keys, context={"folder": job.parent, "overridden": ()})
+    except (OSError, ValueError):
+        return Settings()

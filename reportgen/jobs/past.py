@@ -1,0 +1,50 @@
+"""A job's record, read back: its runs, their figures and their deliveries."""
+
+import json
+import os
+from sqlite3 import Connection
+from typing import Any
+
+from reportgen.jobs.database import VERSION, copy_of_record
+from reportgen.jobs.job import job_path, record_path
+from reportgen.jobs.ledger import DELIVERIES
+from reportgen.jobs.record import EDITIONS
+from reportgen.settings import load_settings
+
+
+def history(job: str | os.PathLike[str], last: int | None = None, *, whole: bool = False) -> dict[str, Any]:
+    """The `last` runs, oldest first. `whole` leaves out the figures of segments, periods and classes."""
+    path = job_path(job)
+    with copy_of_record(record_path(path, load_settings(path))) as database:
+        runs = _rows(database, "SELECT * FROM runs ORDER BY id DESC LIMIT ?", last or -1)[::-1]
+        for run in runs:
+            run["reports"] = _reports(database, run["id"], whole)
+            run["deliveries"] = _rows(
+                database,
+                "SELECT audience, runs.as_of, recipient, status, detail, message_id, updated "
+                f"FROM {DELIVERIES} WHERE deliveries.run = ? ORDER BY deliveries.id",
+                run["id"],
+            )
+    return {"version": VERSION, "runs": runs}
+
+
+def _reports(database: Connection, run: int, whole: bool) -> list[dict[str, Any]]:
+    reports = _rows(
+        database,
+        "SELECT report, audience, filter, first_day, last_day, rows_used, subject, failed_gates "
+        f"FROM {EDITIONS} WHERE run = ? ORDER BY editions.id",
+        run,
+    )
+    for report in reports:
+        identifier = report.pop("report")
+        report |= {key: json.loads(report[key]) for key in ("filter", "failed_gates")}
+        for table, scope in (("metrics", "coalesce(by, period, class)"), ("costs", "by")):
+            query = f"SELECT * FROM {table} WHERE report = ? AND (NOT ? OR {scope} IS NULL) ORDER BY rowid"
+            report[table] = _rows(database, query, identifier, whole)
+            for row in report[table]:
+                del row["report"]
+    return reports
+
+
+def _rows(database: Connection, query: str, *values: object) -> list[dict[str, Any]]:
+    return [dict(row) for row in database.execute(query, values)]
