@@ -14,6 +14,16 @@ FOLDS = 5
 SEED = 20_260_302
 
 
+def _deal(counts: Array) -> Array:
+    # The seed takes in the counts, or one stream's luck would tilt every report of a similar size alike.
+    generator = np.random.default_rng([SEED, crc32(counts.astype("<i8").tobytes())])
+    # Most cells hold one case, for which a multinomial draw is just one fold, at a tenth of the cost.
+    folds = generator.integers(FOLDS, size=counts.shape, dtype=np.uint8)
+    dealt = (folds == np.arange(FOLDS, dtype=np.uint8)[:, None, None]) * counts
+    dealt[:, counts > 1] = generator.multinomial(counts[counts > 1].astype(np.int64), [1 / FOLDS] * FOLDS).T
+    return np.asarray(dealt)
+
+
 @dataclass(frozen=True)
 class Folds:
     """The cases from one cut up to the next form a cell, for each class, which is dealt among the folds."""
@@ -24,30 +34,25 @@ class Folds:
         return np.subtract(at_least, self.ladder.runs.following(at_least))
 
     @cached_property
-    def shares(self) -> Array:
-        """Each cell's share in each fold, by fold, class and cut."""
-        counts = (
-            np.stack([self.cells(side.at_least("count")) for side in self.ladder.sides])
-            .round()
-            .astype(np.int64)
-        )
-        shares = np.zeros((FOLDS, *counts.shape), dtype=np.float64)
+    def _counts(self) -> Array:
+        counts = np.stack([self.cells(side.at_least("count")) for side in self.ladder.sides]).round()
+        return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
+
+    @cached_property
+    def _dealt(self) -> Array:
+        """Each cell's cases in each fold, by fold, class and cut."""
+        dealt = np.empty((FOLDS, *self._counts.shape), dtype=self._counts.dtype)
         for start, end in self.ladder.runs.spans():
-            # Each group draws afresh, so that a segment's figure is that of its rows alone. The seed takes
-            # in the counts, or one stream's luck would tilt every report of a similar size the same way.
-            cells = counts[:, start:end]
-            drawn = np.random.default_rng([SEED, crc32(cells.tobytes())]).multinomial(
-                cells, [1 / FOLDS] * FOLDS
-            )
-            shares[:, :, start:end] = drawn.transpose(2, 0, 1)
-        shares /= np.maximum(counts, 1)
-        return shares
+            # Each group draws afresh, so that a segment's figure is that of its rows alone.
+            dealt[:, :, start:end] = _deal(self._counts[:, start:end])
+        return dealt
 
     def validate(self, pricing: Pricing) -> "Validated":
         runs, extra = self.ladder.runs, pricing.extra(self.ladder)
         negative, positive = (self.cells(pricing.extra_by_side(self.ladder, side)) for side in (0, 1))
         places, flagged = np.arange(len(extra)), np.zeros((2, len(extra)))
-        for held_out in self.shares:
+        for dealt in self._dealt:
+            held_out = np.divide(dealt, np.maximum(self._counts, 1), dtype=np.float64)
             others = extra - runs.tails(held_out[0] * negative + held_out[1] * positive)
             choice = lowest(runs, others, pricing.tolerance)
             flagged += held_out * (places >= runs.spread(np.where(choice == NOBODY, len(extra), choice)))
