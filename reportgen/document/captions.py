@@ -8,10 +8,10 @@ import polars as pl
 from reportgen.document.report import Report
 from reportgen.findings.classes import class_rows, hardest_class
 from reportgen.findings.costs import BASELINES
-from reportgen.findings.explanations import label
 from reportgen.findings.reading import Row, rate, rows
 from reportgen.findings.segments import breakdown
 from reportgen.findings.targets import limited
+from reportgen.metrics import REGISTRY
 from reportgen.wording import capital
 
 # What each chart is, for alt text and for a heading where there is no finding to state.
@@ -52,26 +52,29 @@ class Captions:
     def heading(self, name: str, options: Mapping[str, Any]) -> str:
         asked = Row({"model": self.report.lead, "scenario": self.report.scenario} | dict(options))
         finding = getattr(self, f"_{name}", None)
-        return capital((finding and finding(self.report.whole[asked["model"]], asked)) or KINDS.get(name, name))
+        return str((finding and finding(self.report.whole[asked["model"]], asked)) or KINDS.get(name, name))
 
     def alt(self, name: str, options: Mapping[str, Any]) -> str:
-        return " ".join(f"{text}." for text in dict.fromkeys((self.heading(name, options), KINDS.get(name, name))))
+        return " ".join(
+            f"{text}." for text in dict.fromkeys((self.heading(name, options), KINDS.get(name, name)))
+        )
 
     def _range(self, metric: str, found: list[Row], scope: str) -> str:
         values = [row[metric] for row in found if row[metric] is not None and not row["too_few"]]
         if len(values) < 2:
             return ""
         low, high = (self.w.figure(metric, pick(values)) for pick in (min, max))
-        name = f"the share of {self.n.positives}" if metric == "base_rate" else label(metric)
-        return f"{name} {f'is {low}' if low == high else f'runs from {low} to {high}'} {scope}"
+        name = f"the share of {self.n.positives}" if metric == "base_rate" else REGISTRY[metric].label
+        return f"{capital(name)} {f'is {low}' if low == high else f'runs from {low} to {high}'} {scope}"
 
     def _segments(self, asked: Row) -> list[Row]:
         by = asked["by"] or self.report.settings.by[0]
         return rows(self.report.results.figures, model=asked["model"], by=by, **{"class": None})
 
     def _skill(self, row: Row, asked: Row) -> str:
-        usual = "balanced_accuracy" if self.report.is_binary else "accuracy"
-        return str(asked["metric"] or ("auc" if row["auc"] is not None else usual))
+        """The metric that the chart draws."""
+        usual = "auc" if row["auc"] is not None else "balanced_accuracy"
+        return str(asked["metric"] or (usual if self.report.is_binary else "accuracy"))
 
     def _tenth(self, row: Row) -> Row:
         return next(iter(rows(self.report.results.deciles, model=row["model"], decile=1)), Row())
@@ -81,16 +84,22 @@ class Captions:
         if standing.has_clear_best and standing.metric == "auc":
             return f"{self.report.subject(standing.order[0])} ranks best"
         if row["recall"] and row["false_positive_rate"] is not None:
-            return f"{self.w.share(row['recall'])} are caught for {self.w.share(row['false_positive_rate'])} wrongly flagged"
-        return f"The area under the curve is {self.w.figure('auc', row['auc'])}" if row["auc"] is not None else ""
+            return f"It catches {self.w.share(row['recall'])} and wrongly flags {self.w.share(row['false_positive_rate'])}"
+        return (
+            f"The area under the curve is {self.w.figure('auc', row['auc'])}"
+            if row["auc"] is not None
+            else ""
+        )
 
     def _cost(self, row: Row, asked: Row) -> str:
         best = self.report.cost(row["model"], asked["scenario"], "best")
         if best["cost"] is None:
             return ""
         if not best["flagged"] or not best["tn"] + best["fn"]:
-            return f"{BASELINES['flag_all' if best['flagged'] else 'flag_none']} costs least"
-        return f"The cost is lowest at a cut-off of {self.report.advised(row['model'], best['threshold'])}"
+            return f"Flagging {'everybody' if best['flagged'] else 'nobody'} costs least"
+        return (
+            f"The cost is lowest at a cut-off of {self.report.words.advised(row['model'], best['threshold'])}"
+        )
 
     def _what_if(self, row: Row, asked: Row) -> str:
         best = rows(self.report.results.what_if, model=row["model"], policy="best")
@@ -104,16 +113,26 @@ class Captions:
         return f"It now costs {'less' if now < baseline['cost'] else 'more'} than {BASELINES[baseline['policy']]}"
 
     def _scenarios(self, row: Row, asked: Row) -> str:
-        return self.report.heading("winner_changes", "same_winner", model=None)
+        if len(self.report.settings.cost) != 1:
+            return self.report.heading("winner_changes", "same_winner", model=None)
+        standing = self.report.standing
+        metric = (
+            "best_cost" if all(standing.value(m, "best_cost") is not None for m in standing.order) else "cost"
+        )
+        first, *others = standing.ranked(metric)
+        if not others or not standing.beats(first, others[0], metric):
+            return "Each model’s cost, against having none"
+        return f"{self.report.subject(first)} costs least" + " at its best cut-off" * (metric == "best_cost")
 
     def _ratio_ranges(self, row: Row, asked: Row) -> str:
         spans = rows(self.report.results.ratio_ranges, pl.col("model").is_not_null())
         if not spans:
             return "At no ratio of costs does a model beat flagging nobody or everybody"
-        widest = max(spans, key=lambda span: span["high"] / span["low"])
+        ratio = self.report.settings.cost[0].ratio if self.report.scenario else None
+        shown = max(spans, key=lambda s: (s["low"] <= (ratio or 0) <= s["high"], s["high"] / s["low"]))
         return (
-            f"On these {self.n.cases}, {self.report.name(widest['model'])} is cheapest while a miss costs "
-            f"{self.w.about(widest['low'])} to {self.w.about(widest['high'])} times as much as a false alarm"
+            f"On these {self.n.cases}, {self.report.name(shown['model'])} is cheapest while a miss costs "
+            f"{self.w.about(shown['low'])} to {self.w.about(shown['high'])} times as much as a false alarm"
         )
 
     def _precision_recall(self, row: Row, asked: Row) -> str:
@@ -132,7 +151,7 @@ class Captions:
             return ""
         if self.report.found("no_signal", model=row["model"]):
             return "The two kinds score much alike"
-        return f"{self.n.positives} tend to score {'higher' if row['auc'] > 0.5 else 'lower'}"
+        return f"{capital(self.n.positives)} tend to score {'higher' if row['auc'] > 0.5 else 'lower'}"
 
     def _confusion(self, row: Row, asked: Row) -> str:
         if not self.report.is_binary:
@@ -147,10 +166,11 @@ class Captions:
 
     def _models(self, row: Row, asked: Row) -> str:
         metric = asked["metric"] or ("auc" if row["auc"] is not None else "kappa")
+        metric = metric if asked["metric"] or self.report.is_binary else "accuracy"
         return self._range(metric, list(self.report.whole.values()), "across the models")
 
     def _differences(self, row: Row, asked: Row) -> str:
-        return "A gap whose line crosses zero could be noise"
+        return "Each gap; a hollow dot could be noise"
 
     def _segment_auc(self, row: Row, asked: Row) -> str:
         by = breakdown(asked["by"] or self.report.settings.by[0])
@@ -164,11 +184,15 @@ class Captions:
         return f"{self.w.label(found[0].segment or '')} costs most" if found else ""
 
     def _trend(self, row: Row, asked: Row) -> str:
-        periods = rows(self.report.results.figures, pl.col("period").is_not_null(), model=row["model"], **{"class": None})
+        periods = rows(
+            self.report.results.figures, pl.col("period").is_not_null(), model=row["model"], **{"class": None}
+        )
         return self._range(self._skill(row, asked), periods, f"by {self.report.results.every}")
 
     def _stability(self, row: Row, asked: Row) -> str:
-        if not rows(self.report.results.shifts, pl.col("p_value").is_not_null(), model=row["model"], metric="psi"):
+        if not rows(
+            self.report.results.shifts, pl.col("p_value").is_not_null(), model=row["model"], metric="psi"
+        ):
             return ""
         moved = self.report.found("score_shift", model=row["model"])
         return "The scores have drifted" if moved else "The scores show no clear drift"
@@ -186,7 +210,7 @@ class Captions:
     def _calibration(self, row: Row, asked: Row) -> str:
         if row["mean_score"] is None:
             return ""
-        says, happen = self.w.shares(row["mean_score"], row["base_rate"])
+        says, happen = self.w.share(row["mean_score"], 1), self.w.share(row["base_rate"], 1)
         return f"On average it says {says}, and {happen} happen"
 
     def _class_roc(self, row: Row, asked: Row) -> str:

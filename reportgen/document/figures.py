@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from markupsafe import Markup
 
@@ -12,6 +12,7 @@ from reportgen.document.report import Report
 from reportgen.document.rulers import Ruler, ruler
 from reportgen.wording import shorten
 
+Odd = Literal["widen", "keep", "drop"]
 HALF, FULL = 320, 658
 _PAGE_HEIGHTS = {"A4": 992, "Letter": 925}  # In CSS pixels, within the margins.
 
@@ -26,7 +27,6 @@ class Figure:
 class Figures:
     def __init__(self, report: Report, batch: charts.Batch) -> None:
         self._report, self._batch, self._captions = report, batch, Captions(report)
-        self._available = charts.available(report.results)
         self._shown: set[tuple[str | None, ...]] = set()
 
     def svg(self, name: str, **options: Any) -> Markup:
@@ -36,59 +36,81 @@ class Figures:
             options["alt"] = self._captions.alt(name, options)
         return Markup(self._batch.add(name, **options))
 
-    def row(
-        self, *wanted: str | dict[str, Any], wide: bool = False, half: bool = False, pairs: bool = False, **shared: Any
-    ) -> list[Figure]:
-        """Those not shown yet, two abreast. One left over is wide, unless `half` keeps it or `pairs` drops it."""
+    def row(self, *wanted: str | dict[str, Any], odd: Odd = "widen", **shared: Any) -> list[Figure]:
+        """Those not shown yet, two abreast. `odd` says what to do with one that is left over."""
         asked = [shared | ({"name": one} if isinstance(one, str) else one) for one in wanted]
-        fresh = [one for one in asked if one["name"] in self._available and self._identity(one) not in self._shown]
-        if pairs and len(fresh) > 1:
-            fresh = fresh[: len(fresh) // 2 * 2]
-        self._shown |= set(map(self._identity, fresh))
-        figures = []
-        for place, options in enumerate(fresh):
-            name, is_wide = options.pop("name"), wide or (not half and place == len(fresh) - 1 and place % 2 == 0)
-            svg = self.svg(name, **{"width": FULL if is_wide else HALF} | options)
-            heading = self._captions.heading(name, options)
-            if options.get("scenario") and len(self._report.settings.cost) > 1:
-                heading = f"{shorten(options['scenario'], 30)}: {heading[0].lower()}{heading[1:]}"
-            figures.append(Figure(heading, svg, is_wide))
-        return [figure for figure in figures if figure.svg]
+        fresh = [one for one in asked if self._identity(one) not in self._shown]
+        figures: list[Figure] = []
+        for options in fresh:
+            is_odd = options is fresh[-1] and len(figures) % 2 == 0
+            if not (is_odd and odd == "drop" and figures):
+                figures += self._place(options, is_wide=is_odd and odd != "keep")
+        return figures
+
+    def height(self, plain: int) -> int:
+        """With many models, the key takes room from the chart."""
+        models = len(self._report.models)
+        return plain + 8 * models * (models > 5)
+
+    def _place(self, asked: dict[str, Any], is_wide: bool) -> list[Figure]:
+        self._shown.add(self._identity(asked))
+        options = {"width": FULL if is_wide else HALF} | asked
+        name = options.pop("name")
+        if not (svg := self.svg(name, **options)):
+            return []
+        heading = self._captions.heading(name, options)
+        if name in ("cost", "policies") and len(self._report.settings.cost) > 1:
+            heading += f" ({shorten(options.get('scenario') or self._report.scenario, 24)})"
+        return [Figure(heading, svg, is_wide)]
 
     def costs(self) -> list[Figure]:
         """Cost against cut-off for the first few scenarios."""
-        curves = [{"name": "cost", "scenario": cost.name, "height": 230} for cost in self._report.settings.cost[:4]]
-        return self.row(*curves, *(["policies"] if len(curves) > 1 or "cost" not in self._available else []), pairs=True)
+        scenarios = self._report.settings.cost[:4]
+        curves = [{"name": "cost", "scenario": cost.name, "height": self.height(230)} for cost in scenarios]
+        has_curve = self._report.saving(self._report.lead, self._report.scenario)
+        return self.row(*curves, *["policies"] * (len(curves) > 1 or not has_curve), odd="drop")
 
-    def leading(self, height: int, most: int = 2) -> list[Figure]:
+    def leading(self, height: int, most: int = 2, odd: Odd = "widen") -> list[Figure]:
         """The charts that go with the headline."""
         report = self._report
+        names = report.summary.charts[:most]
         weak = [finding.by for finding in report.found("weak_segment") if finding.by]
         by = {"segment_auc": {"by": weak[0]}} if weak else {}
-        return self.row(*({"name": name} | by.get(name, {}) for name in report.summary.charts[:most]), height=height)
+        if names[0] in ("confusion", "policies", "rates"):
+            height = min(height, 220)  # They have only a few rows.
+        return self.row(*({"name": name} | by.get(name, {}) for name in names), odd=odd, height=height)
 
     def room_on_page_one(self, table_rows: int) -> int:
         """The chart height that the text is likely to leave. The PDF squeezes the page if it leaves less."""
         summary = self._report.summary
         scales = [finding.text for finding in self._report.found("auc_band", "kappa_band")]
-        used = 270 + 25 * table_rows + 32 * self._lines(52, summary.headline) + 21 * self._lines(98, " ".join(summary.advice))
+        used = (
+            245
+            + 25 * table_rows
+            + 32 * self._lines(52, summary.headline)
+            + 21 * self._lines(100, summary.advice[0], f"What to do: {summary.advice[1]}")
+        )
         return self._room(used + (85 + 17 * self._lines(56, max(scales, key=len)) if scales else 0))
 
     def room_in_brief(self) -> int:
         report, summary = self._report, self._report.summary
-        used = 340 + 39 * self._lines(43, summary.headline) + 21 * self._lines(98, summary.advice[0])
+        used = 320 + 39 * self._lines(43, summary.headline) + 21 * self._lines(98, summary.advice[0])
         used += 20 * self._lines(76, summary.advice[1], report.worth, report.certainty)
         return self._room(used + 22 * self._lines(105, (report.settings.commentary or "")[:420]))
 
     def _room(self, used: int) -> int:
         summary, settings = self._report.summary, self._report.settings
-        notes = [*summary.failed_gates[1:2], *summary.changes[:1], *(f.text for f in summary.worth_knowing)][:3]
+        notes = [*summary.failed_gates[1:2], *summary.changes[:1], *(f.text for f in summary.worth_knowing)][
+            :3
+        ]
         used += 34 + 19 * self._lines(112, *notes) + 3 * len(notes) if notes else 0
         used += 20 * bool(settings.logo) + 17 * self._lines(110, f"{summary.title * 2} {summary.scope}")
-        return min(max(_PAGE_HEIGHTS[settings.paper] - used, 170), 300)
+        return min(max(_PAGE_HEIGHTS[settings.paper] - used, 170), 280)
 
     def _lines(self, letters: int, *texts: str) -> int:
-        return sum(math.ceil(len(text) * (1.2 if self._report.settings.font else 1) / letters) for text in texts)
+        return sum(
+            math.ceil(len(text) * (1.2 if self._report.settings.font else 1) / letters) for text in texts
+        )
 
     def ruler(self, metric: str) -> Ruler:
         return ruler(self._report, metric)
@@ -97,4 +119,9 @@ class Figures:
         return Markup(charts.key(self._report.results, model))
 
     def _identity(self, options: dict[str, Any]) -> tuple[str | None, ...]:
-        return options["name"], options.get("by"), options.get("metric"), options.get("scenario") or self._report.scenario
+        return (
+            options["name"],
+            options.get("by"),
+            options.get("metric"),
+            options.get("scenario") or self._report.scenario,
+        )

@@ -91,7 +91,9 @@ def summary_html(results: Results) -> str:
 def _known(suffix: str, path: Path | None = None) -> str:
     if suffix.lower() not in (*PAGES, *EXPORTS):
         formats = listing(known for known in (*PAGES, *EXPORTS) if known != ".htm")
-        raise InputError(f"Can't tell what to write for {str(path or suffix)!r}. End its name in one of {formats}.")
+        raise InputError(
+            f"Can't tell what to write for {str(path or suffix)!r}. End its name in one of {formats}."
+        )
     return suffix.lower()
 
 

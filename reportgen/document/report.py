@@ -4,7 +4,7 @@ from functools import cached_property
 
 import polars as pl
 
-from reportgen.evaluation.results import Results
+from reportgen.evaluation.results import WHOLE, Results
 from reportgen.findings import Finding, checks, costs, explanations, stakes, summarise, targets
 from reportgen.findings.gates import GateCheck, check_gates
 from reportgen.findings.lead import Standing
@@ -52,7 +52,8 @@ class Report(Reading):
             "decisions": row["accuracy"] is not None,
             "classes": not self.is_binary,
             "ranking": ranks,
-            "costs": bool(self.scenario) or (not results.what_if.is_empty() and row["base_rate"] not in (0, 1)),
+            "costs": bool(self.scenario)
+            or (not results.what_if.is_empty() and row["base_rate"] not in (0, 1)),
             "models": len(self.models) > 1,
             "segments": bool(self.settings.by),
             "calibration": bool(self.found("calibrated", "miscalibrated", "slightly_miscalibrated")),
@@ -86,7 +87,9 @@ class Report(Reading):
     @cached_property
     def breakdowns(self) -> list[str]:
         """Those with a weak segment first."""
-        return sorted(self.results.description.breakdowns, key=lambda by: not self.found("weak_segment", by=by))
+        return sorted(
+            self.results.description.breakdowns, key=lambda by: not self.found("weak_segment", by=by)
+        )
 
     def segment_count(self, by: str) -> int:
         return self.results.figures.filter(pl.col("class").is_null(), model=self.lead, by=by).height
@@ -98,13 +101,21 @@ class Report(Reading):
 
     @cached_property
     def custom_metrics(self) -> list[str]:
-        return [key for key, metric in REGISTRY.items() if metric.custom and key in self.results.figures.columns]
+        return [
+            key for key, metric in REGISTRY.items() if metric.custom and key in self.results.figures.columns
+        ]
 
     def terms(self, *metrics: str) -> list[tuple[str, str]]:
         """The label and meaning of each of these metrics that this report has, and of the user's own."""
         row = self.whole[self.lead]
         keys = [key for key in (*metrics, *self.custom_metrics) if row[key] is not None]
         return [(REGISTRY[key].label, REGISTRY[key].meaning) for key in keys if REGISTRY[key].meaning]
+
+    def why_missing(self, metric: str) -> str:
+        """The reason that the lead model has no such figure."""
+        (note,) = self.results.metrics.filter(WHOLE, model=self.lead, metric=metric)["note"]
+        reason = str(note).removeprefix("Undefined because ").replace("--threshold", "cut-off")
+        return f"There is no {'AUC' if metric == 'auc' else metric}, because {reason}"
 
     def checks(self, model: str) -> list[checks.Check]:
         return checks.checks(self, model, self.summary.findings)
@@ -118,7 +129,11 @@ class Report(Reading):
         """The naive model's catches, misses, false alarms and right passes."""
         row = self.whole[self.lead]
         positives, negatives = row["positives"], row["fp"] + row["tn"]
-        return (positives, 0, negatives, 0) if row["naive_class"] == self.classes[1] else (0, positives, 0, negatives)
+        return (
+            (positives, 0, negatives, 0)
+            if row["naive_class"] == self.classes[1]
+            else (0, positives, 0, negatives)
+        )
 
     @property
     def brier(self) -> str:

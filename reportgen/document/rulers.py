@@ -30,7 +30,11 @@ def ruler(report: Report, metric: str) -> Ruler:
         return round(WIDTH * (min(max(value, start), 1) - start) / (1 - start), 1)
 
     edges = [start, *(min(max(edge, start), 1) for edge in list(scale.values())[1:]), 1]
-    shown = [(name, left, right) for name, (left, right) in zip(scale, pairwise(edges), strict=True) if right > left]
+    shown = [
+        (name, left, right)
+        for name, (left, right) in zip(scale, pairwise(edges), strict=True)
+        if right > left
+    ]
     text = TextRuler(1.2 if report.settings.font else 1)
     names = [name for name, _, _ in shown]
     if sum(text.width(name, _SIZE) + _GAP for name in names) > WIDTH:
@@ -38,9 +42,19 @@ def ruler(report: Report, metric: str) -> Ruler:
     ticks = [report.words.trimmed(edge, 3) for edge in (*(left for _, left, _ in shown), 1)]
     own = report.settings.bands.band(metric, row[metric])
     return Ruler(
-        [(x(a), max(x(b) - x(a) - 2 * (b < 1), 0.5), 0.1 + 0.36 * i / max(len(shown) - 1, 1)) for i, (_, a, b) in enumerate(shown)],
+        [
+            (x(a), max(x(b) - x(a) - 2 * (b < 1), 0.5), 0.1 + 0.36 * i / max(len(shown) - 1, 1))
+            for i, (_, a, b) in enumerate(shown)
+        ],
         list(zip(_apart(text, [*(x(left) for _, left, _ in shown), WIDTH], ticks), ticks, strict=True)),
-        list(zip(_apart(text, [(x(a) + x(b)) / 2 for _, a, b in shown], names), names, (name == own for name, _, _ in shown), strict=True)),
+        list(
+            zip(
+                _apart(text, [(x(a) + x(b)) / 2 for _, a, b in shown], names),
+                names,
+                (name == own for name, _, _ in shown),
+                strict=True,
+            )
+        ),
         min(max(x(row[metric]), 5), WIDTH - 5),
         None if low is None else (x(low), x(high)),
     )

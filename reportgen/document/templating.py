@@ -35,7 +35,9 @@ def _stressed(text: str, figures: Iterable[str]) -> Markup:
     """Set whole figures in bold."""
     pattern = "|".join(map(re.escape, figures)) or "(?!)"
     parts = re.split(rf"(?<![\w.,])({pattern})(?![.,]?\w)", wording.clean(text))
-    return Markup().join(Markup("<b>%s</b>") % part if i % 2 else escape(part) for i, part in enumerate(parts))
+    return Markup().join(
+        Markup("<b>%s</b>") % part if i % 2 else escape(part) for i, part in enumerate(parts)
+    )
 
 
 def _css_string(text: str) -> Markup:
@@ -85,7 +87,9 @@ def load(settings: Settings) -> jinja2.Template:
     own = _build(jinja2.FileSystemLoader([_OURS, path.parent], encoding="utf-8-sig"))
     try:
         with explained(settings):
-            return jinja2.FileSystemLoader(path.parent, encoding="utf-8-sig").load(own, path.name, own.globals)
+            return jinja2.FileSystemLoader(path.parent, encoding="utf-8-sig").load(
+                own, path.name, own.globals
+            )
     except UnicodeDecodeError:
         raise InputError(f"The template {path} isn't UTF-8 text. Save it as UTF-8.") from None
 
@@ -103,6 +107,10 @@ def explained(settings: Settings) -> Iterator[None]:
         ]
         if settings.template in TEMPLATES or not frames:
             raise
-        reason = f"there is no template {error.name!r}" if isinstance(error, jinja2.TemplateNotFound) else str(error)
+        reason = (
+            f"there is no template {error.name!r}"
+            if isinstance(error, jinja2.TemplateNotFound)
+            else str(error)
+        )
         place = f"{frames[-1].filename}, line {frames[-1].lineno}"
         raise InputError(f"Mistake in the template {place}: {reason.rstrip('.')}.") from None

@@ -9,7 +9,7 @@ from reportgen.findings.reading import Reading, rows
 
 # With enough cases any gap is beyond noise. One this wide, or this many times out, also changes decisions.
 _WIDE_GAP = 0.1
-_WIDE_RATIO = 1.5
+_WIDE_RATIO = 2
 
 
 def calibration(reading: Reading, model: str) -> Iterator[Finding]:
@@ -32,7 +32,7 @@ def calibration(reading: Reading, model: str) -> Iterator[Finding]:
     yield Finding(
         "miscalibrated" if wide else "slightly_miscalibrated",
         "note",
-        text + (" Recalibrate them before reading them as chances." if wide else ""),
+        text + (" Recalibrate them before reading them as chances." if wide and row["auc"] > 0.5 else ""),
         model,
         headline=text[:-1],
     )

@@ -42,18 +42,62 @@ def checks(reading: Reading, model: str, findings: Sequence[Finding]) -> list[Ch
     segments, periods = tested["segment"].count(), tested["period"].count()
     no_scores = "The input has no scores." if row["auc"] is None else None
     no_decisions = "There is no cut-off." if row["accuracy"] is None else None
-    priced, calibrated = said("saving", "keep_cut_off", "set_cut_off", "beats_baseline"), said("calibrated", "slightly_miscalibrated")
-    skill = figure("Kappa", "kappa") if row["auc_low"] is None and row["kappa"] is not None else figure("AUC", "auc")
+    priced, calibrated = (
+        said("saving", "keep_cut_off", "set_cut_off", "beats_baseline"),
+        said("calibrated", "slightly_miscalibrated"),
+    )
+    skill = (
+        figure("Kappa", "kappa")
+        if row["auc_low"] is None and row["kappa"] is not None
+        else figure("AUC", "auc")
+    )
+    by_accuracy = reading.goal in ("unstated", "accuracy")
+    other_goal = None if by_accuracy else "The stated goal is not accuracy."
     limit = None if reading.settings.has_limit and reading.is_binary else "No limit was set."
     return [
         check("Enough cases to judge", ("too_few",), None, f"{w.cases(row['n'])}."),
         check("Score points the right way", ("inverted_score",), no_scores, figure("AUC", "auc")),
         check("Better than guessing", ("no_signal", "inverted_score"), None, skill),
-        check("Flags some cases, not all", ("flags_nobody", "flags_everybody"), no_decisions or (None if reading.is_binary else "There are more than two classes."), f"{w.share(row['flag_rate'], 1)} are flagged."),
-        check("As accurate as the naive model", ("below_naive",), no_decisions, f"{w.share(row['accuracy'], 1)} against {w.share(row['naive_accuracy'], 1)}."),
-        check("Cheaper than using no model", ("baseline_as_good", "above_baseline"), None if priced else "No costs were given.", priced),
-        check("Respects the limit", ("limit_broken", "limit_out_of_reach"), limit or no_decisions, f"The limit is {demands(reading)}."),
-        check("Probabilities can be believed", ("miscalibrated",), None if calibrated else "There are no two-class probabilities to test.", calibrated),
-        check("No weak segment", ("weak_segment",), None if segments else "No segment could be tested.", f"{w.count(segments)} tested."),
-        check("No fall over time", ("period_drop",), None if periods else "No period could be tested.", f"{w.count(periods)} tested."),
+        check(
+            "Flags some cases, not all",
+            ("flags_nobody", "flags_everybody"),
+            no_decisions or (None if reading.is_binary else "There are more than two classes."),
+            f"{w.share(row['flag_rate'], 1)} are flagged.",
+        ),
+        check(
+            "As accurate as the naive model",
+            ("below_naive",) * by_accuracy,
+            no_decisions or other_goal,
+            f"{w.share(row['accuracy'], 1)} against {w.share(row['naive_accuracy'], 1)}.",
+        ),
+        check(
+            "Can cost less than no model",
+            ("baseline_as_good", "above_baseline"),
+            None if priced else "No costs were given.",
+            priced,
+        ),
+        check(
+            "Respects the limit",
+            ("limit_broken", "limit_out_of_reach"),
+            limit or no_decisions,
+            f"The limit is {demands(reading)}.",
+        ),
+        check(
+            "Probabilities can be believed",
+            ("miscalibrated",),
+            None if calibrated else "There are no two-class probabilities to test.",
+            calibrated,
+        ),
+        check(
+            "No weak segment",
+            ("weak_segment",),
+            None if segments else "No segment could be tested.",
+            f"{w.count(segments)} tested.",
+        ),
+        check(
+            "No fall over time",
+            ("period_drop",),
+            None if periods else "No period could be tested.",
+            f"{w.count(periods)} tested.",
+        ),
     ]

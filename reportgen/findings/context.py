@@ -52,7 +52,7 @@ def failed_gates(reading: Reading) -> Iterator[Finding]:
                 check.by,
                 check.segment,
                 headline=check.brief,
-                action="Find the cause before relying on these predictions.",
+                action="Find out why the check failed before relying on these predictions.",
             )
 
 

@@ -19,13 +19,18 @@ BASELINES = {
 def costs(reading: Reading, model: str) -> Iterator[Finding]:
     if reading.whole[model]["too_few"]:
         return
+    several = len(reading.settings.cost) > 1
     for scenario in reading.settings.cost:
         if not (finding := _advice(reading, model, scenario)):
             continue
-        prefix = f"Under {reading.scenario_name(scenario)}: " if len(reading.settings.cost) > 1 else ""
-        yield replace(finding, scenario=scenario.name, text=prefix + finding.text)
-        if finding.code == "saving" and (holds := _holds(reading, model, scenario)):
-            yield replace(holds, scenario=scenario.name, text=prefix + holds.text)
+        name = f"{reading.scenario_name(scenario)}: " if several else ""
+        # A scenario that the user didn't name is called after its costs, which the advice gives anyway.
+        finding = replace(finding, scenario=scenario.name, text=name * ("=" not in name) + finding.text)
+        if other_goal := {"top": "size of the list", "limit": "limit"}.get(reading.goal):
+            finding = replace(finding, severity="note", text=f"{finding.text} This ignores the {other_goal}.")
+        yield finding
+        if finding.code == "saving" and not other_goal and (holds := _holds(reading, model, scenario)):
+            yield replace(holds, scenario=scenario.name, text=name + holds.text)
 
 
 def stakes(reading: Reading, scenario: Cost) -> str:
@@ -85,7 +90,7 @@ def _saving(reading: Reading, model: str, scenario: Cost) -> Finding:
         reading.cost(model, scenario.name, "current"),
         reading.cost(model, scenario.name, "best"),
     )
-    old, new = reading.results.thresholds[model], reading.advised(model, best["threshold"])
+    old, new = reading.results.thresholds[model], reading.words.advised(model, best["threshold"])
     flags_more = best["flagged"] > now["flagged"]
     fault = f"raises {w.false_alarms(row['fp'])}"
     if flags_more:
@@ -94,20 +99,21 @@ def _saving(reading: Reading, model: str, scenario: Cost) -> Finding:
             if row["tp"]
             else f"catches no {n.positives}"
         )
-    move = f"flagging scores of {new} and above instead"
+    whose = f"{reading.name(model)}’s" if len(reading.models) > 1 else "the"
+    move = f"flagging where {whose} score is {new} or more"
     if old is not None:
-        move = f"{'lowering' if flags_more else 'raising'} the cut-off from {w.cutoff(old, 6)} to {new}"
+        move = f"{'lowering' if flags_more else 'raising'} {whose} cut-off from {w.cutoff(old, 6)} to {new}"
     before, after, saved = w.money(now["cost"]), w.money(saving["validated"]), w.money(saving["saving"])
     clause = f"{reading.cut_off(model, with_value=False)} {fault}"
     return Finding(
         "saving",
         "warning",
-        f"{stakes(reading, scenario)}. For {reading.name(model)}, {move} would catch {w.share(rate(best, 'tp', 'fn'))} "
+        f"{stakes(reading, scenario)}. {capital(move)} would catch {w.share(rate(best, 'tp', 'fn'))} "
         f"of {n.positives} and cut {_total(scenario)} from {before} to about {after}.",
         model,
         headline=f"{capital(clause)}; a {'lower' if flags_more else 'higher'} one would save about {saved}",
         clause=clause,
-        action=f"Set the cut-off to {new}: the saving held on {n.cases} that played no part in choosing it.",
+        action=f"Set the cut-off to {new}: the saving held on {n.cases} not used to choose it.",
         stress=(before, after),
     )
 
@@ -117,7 +123,7 @@ def _keep_cut_off(reading: Reading, model: str, scenario: Cost) -> Finding:
     now, rival = reading.cost(model, scenario.name, "current")["cost"], BASELINES[saving["baseline"]]
     theirs, subject = w.money(saving["baseline_cost"]), reading.subject(model)
     if now is None or now >= saving["baseline_cost"]:
-        new, ours = reading.advised(model, saving["threshold"]), w.money(saving["validated"])
+        new, ours = reading.words.advised(model, saving["threshold"]), w.money(saving["validated"])
         clause = f"a cut-off of {new} would save about {w.money(saving['gain'])} against {rival}"
         return Finding(
             "set_cut_off",
@@ -127,7 +133,7 @@ def _keep_cut_off(reading: Reading, model: str, scenario: Cost) -> Finding:
             model,
             headline=capital(clause),
             clause=clause,
-            action=f"Set the cut-off to {new}: the saving held on {reading.nouns.cases} that played no part in choosing it.",
+            action=f"Set the cut-off to {new}: the saving held on {reading.nouns.cases} not used to choose it.",
             stress=(ours, theirs),
         )
     saves = f"costs {w.money(saving['baseline_cost'] - now)} less than {rival}"
@@ -139,7 +145,7 @@ def _keep_cut_off(reading: Reading, model: str, scenario: Cost) -> Finding:
         model,
         headline=f"{subject} {saves}, and no other cut-off is clearly cheaper",
         clause=f"it {saves}",
-        action=f"Keep the cut-off: no other was clearly cheaper on {reading.nouns.cases} that played no part in choosing it.",
+        action=f"Keep the cut-off: no other was clearly cheaper on {reading.nouns.cases} not used to choose it.",
         stress=(w.money(now), theirs),
     )
 
@@ -207,7 +213,7 @@ def _holds(reading: Reading, model: str, scenario: Cost) -> Finding | None:
     return Finding(
         "advice_holds",
         "note",
-        f"The costs needn’t be exact: a cut-off of {reading.advised(model, saving['threshold'])} is cheaper than the "
+        f"The costs needn’t be exact: a cut-off of {reading.words.advised(model, saving['threshold'])} is cheaper than the "
         f"current decisions, and than flagging nobody or everybody, while a miss costs {span} times as much as "
         f"{a(reading.nouns.false_alarm)}. You gave {w.trimmed(scenario.ratio)}.",
         model,

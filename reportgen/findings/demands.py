@@ -92,7 +92,7 @@ class Demands:
         kind, limit = "drop" if self.sign > 0 else "rise", self._exact(allowed, is_difference=True)
         how = f"within the allowed {kind} of" if met else f"a {kind} of more than the allowed"
         since = self.w.day(self.results.previous.as_of)
-        return Answer(met, f"{ours} against {theirs} on {since}, {how} {limit}", drop)
+        return Answer(met, f"{ours} against {theirs} in the report of {since}, {how} {limit}", drop)
 
     def _exact(self, limit: float, is_difference: bool = False) -> str:
         """A limit as the user gave it, never rounded."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from reportgen.findings import targets
 from reportgen.findings.classes import hardest_class
 from reportgen.findings.costs import BASELINES
+from reportgen.findings.models import switch_costs
 from reportgen.findings.reading import Reading, rate, rows
 
 
@@ -90,14 +91,18 @@ def _cost(reading: Reading, model: str) -> list[KeyFigure]:
     trusted = (
         saving["beats_baseline"] and saving["threshold"] is not None and not reading.whole[model]["too_few"]
     )
-    cut_off = reading.advised(model, saving["threshold"])
+    cut_off = reading.words.advised(model, saving["threshold"])
+    if trusted and (switch := switch_costs(reading, model)):
+        return [
+            KeyFigure(w.money(switch[0] - switch[1]), "saved by switching", f"with a cut-off of {cut_off}")
+        ]
     if trusted and saving["saves"]:
         flagged = w.cases(reading.cost(model, reading.scenario, "best")["flagged"])
         return [
             KeyFigure(
                 w.money(saving["saving"]),
                 f"saved by a cut-off of {cut_off}",
-                f"{flagged} flagged, against {w.count(now['flagged'])} now",
+                f"{flagged} flagged, not {w.count(now['flagged'])}",
             )
         ]
     if now["cost"] is not None:
@@ -121,10 +126,13 @@ def _two_classes(reading: Reading, model: str) -> list[KeyFigure]:
     w, n, row = reading.words, reading.nouns, reading.whole[model]
     figures = _accuracy(reading, model)
     if row["recall"] is not None:
+        moves = reading.goal == "cost" and reading.saving(model, reading.scenario)["saves"]
+        threshold = reading.results.thresholds[model]
+        now = "" if not moves else " now" if threshold is None else f" at {w.cutoff(threshold, 6)}"
         baseline = (
             f"by flagging {w.in_100(row['flag_rate'])} {n.cases}" if row["flag_rate"] else "nobody is flagged"
         )
-        figures.insert(0, KeyFigure(w.in_100(row["recall"]), f"{n.positives} are caught", baseline))
+        figures.insert(0, KeyFigure(w.in_100(row["recall"]), f"{n.positives} are caught{now}", baseline))
     if row["precision"] is not None:
         baseline = f"{w.in_100(row['base_rate'])} if flagged at random"
         figures.append(KeyFigure(w.in_100(row["precision"]), "flags are right", baseline))

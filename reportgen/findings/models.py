@@ -37,11 +37,11 @@ def models(reading: Reading, standing: Standing) -> Iterator[Finding]:
 
 def _best(reading: Reading, standing: Standing) -> Finding:
     first, second = standing.order[:2]
-    rest = " The others trail further." if len(reading.models) > 2 else ""
+    rest = ", the runner-up" if len(reading.models) > 2 else ""
     return Finding(
         "best_model",
         "good",
-        f"{_gap(reading, standing, first, second)}, and the gap is more than noise.{rest}",
+        f"{_gap(reading, standing, first, second)}{rest}, and the gap is more than noise.",
         first,
         headline=f"{reading.subject(first)} is {_TITLES[standing.metric]}",
     )
@@ -70,7 +70,8 @@ def _champion(reading: Reading, standing: Standing, champion: str) -> Finding:
             f"{_gap(reading, standing, lead, champion)}, and the gap is more than noise.",
             lead,
             headline=f"Switch from {name} to {reading.name(lead)}: it {_BETTER[standing.metric]}",
-            action=f"Replace {name} with {reading.name(lead)}.",
+            action=_replacement(reading, champion, lead),
+            stress=tuple(map(reading.words.money, switch_costs(reading, lead) or ())),
         )
     level = [model for model in challengers if not standing.beats(champion, model)]
     if not level:
@@ -91,6 +92,26 @@ def _champion(reading: Reading, standing: Standing, champion: str) -> Finding:
         headline=f"Can’t tell yet whether {reading.name(level[0])} is better than {name}",
         action=f"Keep {name} for now.",
     )
+
+
+def switch_costs(reading: Reading, winner: str) -> tuple[float, float] | None:
+    """What the champion costs now and its successor at a validated cut-off, where that is a sound saving."""
+    champion, saving = reading.settings.champion, reading.saving(winner, reading.scenario)
+    if champion in (None, winner) or reading.goal != "cost" or not reading.results.description.paired:
+        return None
+    now = reading.cost(str(champion), reading.scenario, "current")["cost"]
+    is_sound = saving["saves"] and saving["beats_baseline"] and now is not None and saving["validated"] < now
+    return (now, saving["validated"]) if is_sound else None
+
+
+def _replacement(reading: Reading, champion: str, winner: str) -> str:
+    """With costs, the new model should also start on the right cut-off."""
+    action = f"Replace {reading.name(champion)} with {reading.name(winner)}"
+    if not (costs := switch_costs(reading, winner)):
+        return f"{action}."
+    cut_off = reading.words.advised(winner, reading.saving(winner, reading.scenario)["threshold"])
+    now, after = map(reading.words.money, costs)
+    return f"{action}, at a cut-off of {cut_off}. That would cut the cost from {now} to about {after}."
 
 
 def _gap(reading: Reading, standing: Standing, model: str, other: str) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen.findings.finding import Finding, Severity
-from reportgen.findings.reading import Reading
+from reportgen.findings.reading import Reading, rate
+from reportgen.findings.usability import inverted_score, no_signal, too_few
 from reportgen.wording import a, capital
 
 # Below these, misses or false alarms are the news.
@@ -23,105 +24,55 @@ _STATE_COSTS = "Give the cost of each kind of mistake, and the report will work 
 def quality(reading: Reading, model: str) -> Iterator[Finding]:
     row = reading.whole[model]
     if row["too_few"]:
-        yield _too_few(reading, model)
+        yield too_few(reading, model)
         return
-    found = [_inverted_score(reading, model), _no_signal(reading, model)]
+    found = [inverted_score(reading, model) or no_signal(reading, model)]
     if row["accuracy"] is None:
         found.append(_no_cut_off(reading, model))
     elif reading.is_binary:
         pair = [_below_naive(reading, model), _false_alarms(reading, model)]
-        if row["accuracy"] < _FLATTERING_ACCURACY and (row["recall"] or 0) >= _ENOUGH_RECALL:
+        if row["accuracy"] < _FLATTERING_ACCURACY and row["recall"] >= _ENOUGH_RECALL:
             pair.reverse()
         found += [_flags_alike(reading, model), *pair, _many_missed(reading, model)]
     else:
         found.append(_below_naive(reading, model))
     faults = [finding for finding in found if finding]
+    if (
+        reading.goal == "accuracy"
+        and row["accuracy"] is not None
+        and row["accuracy"] > row["naive_accuracy"] + 1e-12
+    ):
+        yield _beats_naive(reading, model)
     yield from faults or [_sound(reading, model)]
 
 
 def _weight(reading: Reading) -> Severity:
     """With costs, a list or a limit, a good cut-off often has low accuracy or many false alarms."""
-    return "warning" if reading.goal in ("unstated", "accuracy") else "note"
+    return "warning" if reading.goal == "unstated" else "note"
 
 
-def _too_few(reading: Reading, model: str) -> Finding:
-    w, n, row = reading.words, reading.nouns, reading.whole[model]
-    more = "Collect more outcomes before acting on these figures."
-    if not reading.is_binary:
-        headline = f"Too few {n.cases} to judge {reading.name(model)}"
-        text = (
-            f"With {w.cases(row['n'])} in {len(reading.classes)} classes, the figures could easily be luck."
-        )
-        return Finding("too_few", "note", text, model, headline=headline, action=more)
-    sizes = {n.positives: row["positives"], n.negatives: row["n"] - row["positives"]}
-    scarce = min(sizes, key=lambda noun: sizes[noun])
-    if not sizes[scarce]:
-        headline = f"With no {scarce} in the data, {reading.name(model)} can’t be judged"
-        text = f"The data holds {w.cases(row['n'])} and no {scarce}, so nothing shows whether "
-        text += f"{reading.name(model)} can tell the two kinds apart."
-    else:
-        headline = f"Too few {scarce} to judge {reading.name(model)}"
-        text = f"The data holds {w.positives(row['positives'])} and {w.negatives(sizes[n.negatives])}. "
-        text += "With under 20 of either kind"
-        text += ", allowing for the weights," if reading.settings.weight else ","
-        text += " the figures could easily be luck."
-    return Finding("too_few", "note", text, model, headline=headline, action=more)
+def _how_it_ranks(reading: Reading, model: str) -> str:
+    """Empty unless the data shows that it beats chance."""
+    row = reading.whole[model]
+    if row["auc"] is None or (row["auc"] if row["auc_low"] is None else row["auc_low"]) <= 0.5:
+        return ""
+    return "well" if reading.does_well(model, "auc") else "better than chance"
 
 
-def _inverted_score(reading: Reading, model: str) -> Finding | None:
-    w, n, row = reading.words, reading.nouns, reading.whole[model]
-    if row["auc"] is None or (row["auc_high"] or row["auc"]) >= 0.5:
-        return None
-    if row["auc_high"] is None and row["auc"] > 0.45:
-        return None
-    auc = w.figure("auc", row["auc"])
-    fault = f"{n.positives} tend to score lower than {n.negatives}"
-    if not reading.is_binary:
-        fault = f"{n.cases} tend to score low for their own class"
+def _beats_naive(reading: Reading, model: str) -> Finding:
+    row = reading.whole[model]
+    ours, naive = reading.words.shares(row["accuracy"], row["naive_accuracy"], 1)
+    claim = f"is right {ours} of the time, against {naive} for {reading.naive(model)}"
+    text = f"Both kinds of mistake cost the same, so accuracy is what counts. {_tally(reading, model)}"
+    headline = f"{reading.subject(model)} {claim}"
     return Finding(
-        "inverted_score",
-        "critical",
-        f"{reading.subject(model)} has an AUC of {auc}, where a coin toss gets {w.number(0.5, 1)}: {fault}.",
-        model,
-        headline=f"{reading.subject(model)}’s score points the wrong way: {fault}",
-        action="Don’t act on it as it stands. Check whether the score is for another class or the labels "
-        "were swapped; the report has not flipped it.",
-        stress=(auc,),
-    )
-
-
-def _no_signal(reading: Reading, model: str) -> Finding | None:
-    w, row = reading.words, reading.whole[model]
-    metric, chance = ("auc", 0.5) if row["auc_low"] is not None else ("kappa", 0.0)
-    if metric == "kappa" and (row["auc"] or 0.5) != 0.5 and reading.is_binary:
-        return None
-    if metric == "kappa" and row["auc"] == 0.5:
-        metric, chance = "auc", 0.5
-    low, high = row[f"{metric}_low"], row[f"{metric}_high"]
-    if row[metric] is None or (row[metric] if low is None else low) > chance:
-        return None
-    if metric == "auc" and (high or chance) < chance:
-        return None
-    if metric == "kappa" and row["flag_rate"] in (0, 1):
-        return None
-    worse = metric == "kappa" and (row[metric] if high is None else high) < 0
-    claim = "does worse than guessing" if worse else "is not clearly better than guessing"
-    interval = f" (95% interval {span})" if (span := w.interval(metric, row)) else ""
-    return Finding(
-        "no_signal",
-        "critical",
-        f"{reading.subject(model)} has {'an AUC' if metric == 'auc' else 'a kappa'} of "
-        f"{w.figure(metric, row[metric])}{interval}, where guessing at random gets {w.trimmed(chance)}.",
-        model,
-        headline=f"{reading.subject(model)} {claim}",
-        action="Don’t rely on it yet. Check that predictions and outcomes line up, then look for better inputs.",
+        "beats_naive", "good", text, model, headline=headline, clause=f"it is right {ours} of the time"
     )
 
 
 def _no_cut_off(reading: Reading, model: str) -> Finding:
     w, n, row = reading.words, reading.nouns, reading.whole[model]
-    how = "well" if reading.does_well(model, "auc") else "better than chance"
-    ranks = f"ranks {n.cases} {how}" if (row["auc"] or 0) > 0.5 else f"ranks {n.cases}"
+    ranks = f"ranks {n.cases} {_how_it_ranks(reading, model)}".strip()
     return Finding(
         "no_cut_off",
         "note",
@@ -145,8 +96,7 @@ def _flags_alike(reading: Reading, model: str) -> Finding | None:
     subject, cut_off = reading.subject(model), reading.cut_off(model)
     text, headline = f"{subject} flags {who}, so {result}.", f"{subject} flags {who}"
     action = "Find out why it gives one answer for everyone before using it."
-    if (row["auc"] or 0) > 0.5:
-        how = "well" if reading.does_well(model, "auc") else "better than chance"
+    if how := _how_it_ranks(reading, model):
         headline = f"{subject} ranks {how} but flags {who}: {move} the cut-off"
         text = f"{subject} ranks {n.cases} {how} (AUC {w.figure('auc', row['auc'])}), but "
         if reading.results.thresholds[model] is None:
@@ -173,8 +123,8 @@ def _an_example(reading: Reading, model: str) -> str:
     if not best or not best["tp"] or not best["tn"]:
         return ""
     return (
-        f"At {reading.advised(model, best['threshold'])}, for example, it would have caught "
-        f"{w.share(best['tp'] / (best['tp'] + best['fn']))} of them by flagging {w.count(best['flagged'])} {n.cases}."
+        f"At {reading.words.advised(model, best['threshold'])}, for example, it would have caught "
+        f"{w.share(rate(best, 'tp', 'fn'))} of {n.positives} by flagging {w.count(best['flagged'])} {n.cases}."
     )
 
 
@@ -190,17 +140,18 @@ def _below_naive(reading: Reading, model: str) -> Finding | None:
     if row["accuracy"] < _FLATTERING_ACCURACY:
         headline = f"{subject} is only {rough} accurate, which is worse than {rival}"
     action = "Don’t judge it by accuracy. Whether it pays depends on what each kind of mistake costs."
-    if reading.is_binary and row["naive_class"] == reading.classes[0] and row["tp"]:
+    if reading.is_binary and row["naive_class"] == reading.classes[0] and row["kappa"] > 0:
         text += f" But it finds {w.count(row['tp'])} of the {w.positives(row['positives'])}, "
         text += "where that naive model finds none."
         headline += f", though it finds {w.share(row['recall'])} of {n.positives}"
         action = _break_even(reading, model)
-    if _weight(reading) == "note":
+    severity = "warning" if reading.goal == "accuracy" else _weight(reading)
+    if severity == "note" and (row["kappa"] or 0) > 0:
         text += " That is common when the aim is not accuracy, and is no fault in itself."
     clause = f"it is less accurate than {rival}"
     return Finding(
         "below_naive",
-        _weight(reading),
+        severity,
         text,
         model,
         headline=headline,
@@ -213,8 +164,8 @@ def _below_naive(reading: Reading, model: str) -> Finding | None:
 def _break_even(reading: Reading, model: str) -> str:
     w, n, row = reading.words, reading.nouns, reading.whole[model]
     return (
-        f"It beats flagging nobody only if catching {a(n.positive)} is worth more than about "
-        f"{w.about(row['fp'] / row['tp'])} {n.false_alarms}: settle that before using it."
+        f"Use it only if catching {a(n.positive)} is worth more than about "
+        f"{w.about(row['fp'] / row['tp'])} {n.false_alarms}; otherwise flagging nobody is cheaper."
     )
 
 

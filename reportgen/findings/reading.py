@@ -89,15 +89,6 @@ class Reading:
         value = f" of {self.words.cutoff(threshold, 6)}" if with_value or not stated else ""
         return ("today’s cut-off" if stated else "the default cut-off") + value
 
-    def advised(self, model: str, threshold: float | None, digits: int = 3) -> str:
-        """A cut-off to act on, with enough digits that it takes in no lower step of the curve."""
-        if threshold is None:
-            return self.words.cutoff(None)
-        below = max((step for step in self._steps.get(model, ()) if step < threshold), default=None)
-        while below is not None and digits < 15 and self.words.floor(threshold, digits) <= below:
-            digits += 1
-        return self.words.cutoff(threshold, digits)
-
     def naive(self, model: str) -> str:
         """What the naive model does, as in "worse than flagging nobody"."""
         label = self.whole[model]["naive_class"]
@@ -116,11 +107,6 @@ class Reading:
     @cached_property
     def _savings(self) -> dict[tuple[str, str | None], Row]:
         return {(row["model"], row["scenario"]): row for row in rows(self.results.savings)}
-
-    @cached_property
-    def _steps(self) -> dict[str, list[float]]:
-        whole = self.results.curves.filter(pl.col("by").is_null(), pl.col("threshold").is_not_null())
-        return dict(whole.group_by("model").agg("threshold").iter_rows())
 
 
 def rate(row: Row, part: str, rest: str) -> float | None:

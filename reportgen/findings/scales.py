@@ -29,24 +29,26 @@ def _auc(reading: Reading, row: Row) -> str:
     times = f"{hits} {'time' if hits == '1' else 'times'} in {tries}"
     if not reading.is_binary:
         return f"Pick two {n.cases} of different classes: the scores put them the right way round {times}."
-    return f"Pick one {n.positive} and one {n.negative} at random: the first scores higher {times} (a tie counts half)."
+    return f"Pick one {n.positive} and one {n.negative} at random: {times}, the first has the higher score."
 
 
 def _kappa(reading: Reading, row: Row) -> str:
     w = reading.words
     ours, chance = w.shares(row["accuracy"], row["expected_accuracy"])
-    guessing = f"Guessing at random, in the model’s proportions, would be right {chance} of the time."
+    guessing = f"Guessing at random would be right {chance} of the time."
     if row["kappa"] < -1e-12:
         return f"{guessing} At {ours}, the model does worse than that."
     if row["kappa"] < 1e-12:
         return f"{guessing} The model does no better."
     digits = len(w.figure("kappa", row["kappa"]).partition(w.decimal)[2]) - 2
-    return f"{guessing} The model closes {w.share(row['kappa'], digits)} of the gap from there to perfect."
+    return f"{guessing} The model closes {w.share(row['kappa'], digits)} of the gap from there to never being wrong."
 
 
 def _doubt(reading: Reading, metric: str, row: Row) -> str:
     """Says so when the interval spans more than one band."""
-    low, high = (reading.settings.bands.band(metric, row[f"{metric}_{end}"]) for end in ("low", "high"))
+    low, own, high = (reading.settings.bands.band(metric, row[metric + end]) for end in ("_low", "", "_high"))
     if row["too_few"] or low is None or high is None or low == high:
         return ""
-    return f" It could be anywhere from “{clean(low)}” to “{clean(high)}”."
+    if own in (low, high):
+        return f" Its interval reaches into “{clean(high if own == low else low)}”."
+    return f" Its interval runs from “{clean(low)}” to “{clean(high)}”."

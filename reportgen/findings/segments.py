@@ -8,6 +8,8 @@ from reportgen.findings.finding import Finding
 from reportgen.findings.reading import Reading, rows
 from reportgen.wording import capital, clean, join, shorten
 
+# With enough cases any gap is beyond noise. One this wide, or this many times over, is worth a sentence.
+_WIDE_GAP, _WIDE_RATIO = 0.1, 2
 MEASURES = {"auc": "AUC", "balanced_accuracy": "balanced accuracy", "accuracy": "accuracy"}
 
 
@@ -95,7 +97,8 @@ def gaps(reading: Reading, model: str) -> Iterator[Finding]:
         "recall": ("catches", n.positives),
         "false_positive_rate": ("wrongly flags", n.negatives),
     }
-    for row in rows(reading.results.gaps, pl.col("clear"), model=model):
+    wide = (pl.col("gap") >= _WIDE_GAP) | (pl.col("highest_value") >= _WIDE_RATIO * pl.col("lowest_value"))
+    for row in rows(reading.results.gaps, pl.col("clear"), wide, model=model):
         verb, whom = what[row["metric"]]
         high, low = w.shares(row["highest_value"], row["lowest_value"])
         yield Finding(

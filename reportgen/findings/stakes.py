@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportgen.findings import targets
 from reportgen.findings.costs import BASELINES
 from reportgen.findings.finding import Finding
+from reportgen.findings.models import switch_costs
 from reportgen.findings.reading import Reading
 
 
@@ -36,13 +37,15 @@ def _money(reading: Reading, model: str, findings: Sequence[Finding]) -> str:
         return ""
     rival, size = BASELINES[baseline["policy"]], f"on {w.cases(reading.whole[model]['n'])}"
     now = reading.cost(model, scenario, "current")["cost"]
+    cut_off = reading.words.advised(model, saving["threshold"])
+    if switch := switch_costs(reading, model):
+        return f"About {w.money(switch[0] - switch[1])} saved {size}, by switching to {reading.name(model)} at a cut-off of {cut_off}."
     if "saving" in codes:
-        cut_off = reading.advised(model, saving["threshold"])
-        return f"About {w.money(saving['saving'])} {size}, from moving {reading.name(model)} to a cut-off of {cut_off}."
+        return f"About {w.money(saving['saving'])} saved {size}, by moving {reading.name(model)} to a cut-off of {cut_off}."
     if "set_cut_off" in codes:
-        return f"About {w.money(saving['gain'])} {size}, against {rival}."
+        return f"About {w.money(saving['gain'])} saved {size}, against {rival}."
     if codes & {"keep_cut_off", "beats_baseline"}:
-        return f"{w.money(baseline['cost'] - now)} {size}, against {rival}."
+        return f"{w.money(baseline['cost'] - now)} saved {size}, against {rival}."
     return f"Nothing that the data can show, against simply {rival}."
 
 
@@ -52,14 +55,29 @@ def certainty(reading: Reading, model: str, findings: Sequence[Finding]) -> str:
         return f"Not sure at all: there are too few {n.cases} of one kind or another to judge."
     measures = [
         ("top_recall", f"the share of {n.positives} on the list"),
-        ("auc", "its AUC"),
+        ("auc", "the score for ranking (AUC, where 1 is perfect)"),
         ("recall", f"the share of {n.positives} caught"),
         ("accuracy", f"its accuracy (naive model: {w.share(row['naive_accuracy'], 1)})"),
     ]
-    spans = [f"{what} lies between {span.replace(' to ', ' and ')}" for key, what in measures if (span := w.interval(key, row))]
-    text = f"This rests on {w.count(reading.results.description.rows_used)} rows" if reading.settings.weight else f"This rests on {w.cases(row['n'])}"
+    spans = [
+        f"{what} lies between {span.replace(' to ', ' and ')}"
+        for key, what in measures
+        if (span := w.interval(key, row))
+    ]
+    text = (
+        f"This rests on {w.count(reading.results.description.rows_used)} rows"
+        if reading.settings.weight
+        else f"This rests on {w.cases(row['n'])}"
+    )
     text += f". With 95% confidence, {spans[0]}." if spans else "."
     saving = reading.saving(model, reading.scenario)
-    if reading.goal == "cost" and any((f.code, f.model, f.scenario) == ("saving", model, reading.scenario) for f in findings):
-        text += f" The saving was checked on {n.cases} that played no part in choosing the cut-off, and has a standard error of {w.money(saving['saving_se'])}."
+    if reading.goal == "cost" and any(
+        (f.code, f.model, f.scenario) == ("saving", model, reading.scenario) for f in findings
+    ):
+        text += f" The saving was checked on {n.cases} not used to choose the cut-off"
+        text += (
+            "."
+            if switch_costs(reading, model)
+            else f", and has a standard error of {w.money(saving['saving_se'])}."
+        )
     return f"{text} It all assumes that future {n.cases} resemble these."

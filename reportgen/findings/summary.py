@@ -4,58 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from reportgen.evaluation.results import Results
-from reportgen.findings.finding import SEVERITIES, Finding, Severity
+from reportgen.findings.codes import BY_GOAL, CHAMPION, QUALITY, UNUSABLE
+from reportgen.findings.finding import Finding, Severity
 from reportgen.findings.key_figures import KeyFigure, key_figures
 from reportgen.findings.lead import Standing
 from reportgen.findings.reading import Reading
 from reportgen.findings.rules import apply_rules
-from reportgen.wording import clean, join, shorten
+from reportgen.findings.worth_knowing import worth_knowing
+from reportgen.wording import capital, clean, join, shorten
 
-MOST_WORTH_KNOWING = 3
-_UNUSABLE = ("too_few", "inverted_score", "no_signal")
-_CHAMPION = ("switch_model", "keep_model", "cannot_tell_yet")
-_QUALITY = (
-    "flags_nobody",
-    "flags_everybody",
-    "below_naive",
-    "false_alarms",
-    "many_missed",
-    "no_cut_off",
-    "sound",
-    "modest",
-)
-COST_ADVICE = (
-    "saving",
-    "keep_cut_off",
-    "set_cut_off",
-    "baseline_as_good",
-    "beats_baseline",
-    "above_baseline",
-)
-TOP_ADVICE = ("top_of_list", "top_as_random", "top_is_all")
-LIMIT_ADVICE = ("within_limit", "limit_broken", "limit_out_of_reach")
-_BY_GOAL = {"top": TOP_ADVICE, "limit": LIMIT_ADVICE, "cost": COST_ADVICE}
-# What may stand under "Worth knowing", in order, once all bad news has had its place.
-_NOTEWORTHY = (
-    *_CHAMPION,
-    *("no_clear_best", "unpaired", "winner_changes", "rows_excluded", "base_rate_shift", "period_drop"),
-    *(
-        "recall_shift",
-        "false_positive_rate_shift",
-        "score_shift",
-        "best_model",
-        "miscalibrated",
-        "recall_gap",
-    ),
-    *(
-        "false_positive_rate_gap",
-        "common_confusion",
-        "small_segments",
-        "steady",
-        "advice_holds",
-        "below_naive",
-    ),
-)
+# What a small chart can hold, and what stands in for one with a line for every model.
+_MOST_ROWS, _MOST_LINES = 10, 5
+_ONE_MODEL_ONLY = {"cost": "policies", "roc": "scores", "gains": "trade_off"}
 
 
 @dataclass(frozen=True)
@@ -85,10 +45,13 @@ def summarise(results: Results) -> Summary:
     verdict, used = _verdict(reading, findings, own)
     if gates:
         count = "A check" if len(gates) == 1 else f"{reading.words.count(len(gates))} checks"
-        verdict, used = replace(gates[0], headline=f"{count} failed: {gates[0].headline}"), gates[:1]
-    worth_knowing = _worth_knowing(reading, lead, [finding for finding in findings if finding not in used])
+        # A gate's sentence may add nothing to its headline; the verdict that it displaced then says more.
+        adds_nothing = len(gates[0].text) <= len(gates[0].headline) + 1
+        text = f"Apart from the checks: {verdict.headline}." if adds_nothing else gates[0].text
+        verdict, used = replace(gates[0], headline=f"{count} failed: {gates[0].headline}", text=text), []
+    asides = worth_knowing(reading, lead, findings, used)
     if not verdict.action:
-        clear = not any(finding.is_bad for finding in worth_knowing)
+        clear = not any(finding.is_bad for finding in asides)
         action = "Nothing here calls for a change." if clear else "See the points below before relying on it."
         verdict = replace(verdict, action=action)
     return Summary(
@@ -99,10 +62,10 @@ def summarise(results: Results) -> Summary:
         advice=(verdict.text, verdict.action),
         stress=verdict.stress,
         figures=key_figures(reading, lead),
-        worth_knowing=worth_knowing,
+        worth_knowing=asides,
         model=lead,
         scenario=reading.scenario,
-        charts=_charts(reading, lead, used),
+        charts=_charts(reading, lead, verdict),
         failed_gates=tuple(finding.text for finding in gates),
         changes=tuple(finding.text for finding in own if finding.code == "change"),
         findings=tuple(findings),
@@ -114,96 +77,78 @@ def _first(findings: Iterable[Finding], *codes: str) -> Finding | None:
 
 
 def _verdict(reading: Reading, findings: list[Finding], own: list[Finding]) -> tuple[Finding, list[Finding]]:
-    """What page one says first, and the findings that went into it."""
-    if unusable := _first(own, *_UNUSABLE):
-        return unusable, [unusable]
-    main = _main(reading, own)
+    """What page one says first, and the findings that went into it. The worse the news, the earlier its turn."""
     bad = [finding for finding in own if finding.is_bad]
-    champion, drop = _first(findings, *_CHAMPION), _first(bad, "period_drop")
-    if drop and not (champion and champion.is_bad):
-        return drop, [drop]
-    if champion and (champion.is_bad or not main.is_bad):
+    for codes in (UNUSABLE, ("switch_model",), ("period_drop",)):
+        if news := _first(own if codes is UNUSABLE else bad, *codes):
+            return news, [news]
+    main, champion = _main(reading, own), _first(findings, *CHAMPION)
+    if not main.is_bad and (flaw := _first(bad, "weak_segment", "weak_class")):
+        return _with_flaw(reading, main, flaw), [main, flaw]
+    link = "and" if main.severity == "good" else "but"
+    if champion and not main.is_bad and reading.goal not in ("top", "limit"):
         return champion, [champion]
     if champion and champion.code == "keep_model":
-        return replace(main, headline=f"Keep {reading.name(champion.model or '')}, but {main.clause}"), [main]
-    if not main.is_bad and (flaw := _first(bad, "weak_segment", "weak_class")):
-        overall = main.headline.partition(": ")[0].partition(", ")[0] + " overall" * (main.code == "sound")
-        text = main.text if flaw.code == "weak_class" else flaw.text
-        return replace(flaw, headline=f"{overall}, but {flaw.clause}", text=text), [main, flaw]
-    if best := _first(own, "best_model"):
-        link = "and" if main.severity == "good" else "but"
+        headline = f"Keep {reading.name(main.model or '')}{', but' if link == 'but' else ':'} {main.clause}"
+        return replace(main, headline=headline), [main]
+    if not champion and (best := _first(own, "best_model")):
         return replace(main, headline=f"{best.headline}, {link} {main.clause}"), [main]
     return main, [main]
 
 
+def _with_flaw(reading: Reading, main: Finding, flaw: Finding) -> Finding:
+    subject = reading.subject(main.model or "")
+    overall = subject + main.clause[2:] if main.clause.startswith("it ") else capital(main.clause)
+    opening = {
+        "sound": "works well overall",
+        "modest": "beats guessing overall",
+        "no_cut_off": "beats chance overall",
+    }
+    if main.code in opening:
+        overall = f"{subject} {opening[main.code]}"
+    text = main.text if flaw.code == "weak_class" else flaw.text
+    return replace(flaw, headline=f"{overall}, but {flaw.clause}", text=text)
+
+
 def _main(reading: Reading, own: list[Finding]) -> Finding:
     """The finding on the stated goal, or else on the model's quality."""
-    goal = _first(own, *_BY_GOAL.get(reading.goal, ()))
+    goal = _first(own, *BY_GOAL.get(reading.goal, ()))
     if reading.goal == "accuracy":
-        goal = _first(own, "saving", "baseline_as_good")
-    return goal or next(finding for finding in own if finding.code in _QUALITY)
+        goal = _first(own, "saving", "set_cut_off", "baseline_as_good", "above_baseline", "beats_naive")
+    return goal or next(finding for finding in own if finding.code in QUALITY)
 
 
-def _worth_knowing(reading: Reading, lead: str, findings: list[Finding]) -> tuple[Finding, ...]:
-    """Bad news first, and one finding of each kind."""
-    said_already = ("gate_failed", "change", "false_alarms", "many_missed")
-
-    def matters(finding: Finding) -> bool:
-        if finding.model not in (lead, None):
-            return finding.code in ("inverted_score", "no_clear_best", "best_model")
-        if finding.code in COST_ADVICE and (
-            reading.goal in ("top", "limit") or finding.scenario != reading.scenario
-        ):
-            return False
-        on_goal = finding.code in _BY_GOAL.get(reading.goal, ()) + LIMIT_ADVICE
-        return finding.code not in said_already and (finding.is_bad or on_goal or finding.code in _NOTEWORTHY)
-
-    def rank(finding: Finding) -> tuple[int, int]:
-        place = _NOTEWORTHY.index(finding.code) if finding.code in _NOTEWORTHY else -1
-        return min(SEVERITIES.index(finding.severity), 2), place
-
-    kinds: dict[str, list[Finding]] = {}
-    for finding in sorted(filter(matters, findings), key=rank):
-        kinds.setdefault(finding.code, []).append(finding)
-    if any(code in kinds for code in _CHAMPION) or reading.settings.champion:
-        kinds.pop("best_model", None), kinds.pop("no_clear_best", None)
-    return tuple(_with_others(reading, group) for group in kinds.values())[:MOST_WORTH_KNOWING]
-
-
-def _with_others(reading: Reading, group: list[Finding]) -> Finding:
-    first, more = group[0], len(group) - 1
-    if first.code != "weak_segment" or not more:
-        return first
-    others = "One more segment is" if more == 1 else f"{reading.words.count(more)} more segments are"
-    return replace(first, text=f"{first.text} {others} weak too.")
-
-
-def _charts(reading: Reading, lead: str, used: list[Finding]) -> tuple[str, ...]:
-    row, codes = reading.whole[lead], {finding.code for finding in used}
-    has_cut_off = row["accuracy"] is not None
+def _charts(reading: Reading, lead: str, verdict: Finding) -> tuple[str, ...]:
+    """The chart that shows the verdict, and one more. Only those that stay readable when small."""
+    row, classes, models = reading.whole[lead], len(reading.classes), len(reading.models)
     if not reading.is_binary:
-        return ("classes", "class_roc" if row["auc"] is not None and len(reading.classes) <= 6 else "rates")
+        second = "class_roc" if row["auc"] is not None and classes <= 6 else "rates"
+        return ("classes", second) if classes <= _MOST_ROWS else ("rates",)
     if row["auc"] is None:
         return (
-            ("policies", "rates")
-            if reading.scenario
-            else ("confusion", "rates")
-            if has_cut_off
-            else ("scores",)
+            ("scores",)
+            if row["accuracy"] is None
+            else ("policies" if reading.scenario else "confusion", "rates")
         )
-    if "period_drop" in codes:
-        return ("trend", "roc")
-    if "weak_segment" in codes:
-        return ("segment_auc", "roc")
-    if codes & {*_UNUSABLE, "flags_nobody", "flags_everybody"}:
-        return ("scores", "roc")
     by_goal = {"top": ("gains", "lift"), "limit": ("trade_off", "roc"), "unstated": ("roc", "trade_off")}
-    return by_goal.get(reading.goal, ("cost", "roc"))
+    names = by_goal.get(reading.goal, ("cost", "roc"))
+    if verdict.code == "period_drop":
+        names = ("trend", "roc")
+    elif verdict.code == "weak_segment":
+        segments = reading.results.figures.filter(model=lead, by=verdict.by).height
+        names = ("segment_auc", "roc") if segments * (models if models <= 3 else 1) <= _MOST_ROWS else names
+    elif verdict.code in (*UNUSABLE, "flags_nobody", "flags_everybody"):
+        names = ("scores", "roc")
+    return tuple(
+        dict.fromkeys(_ONE_MODEL_ONLY.get(name, name) if models > _MOST_LINES else name for name in names)
+    )
 
 
 def _scope(reading: Reading, lead: str) -> str:
     w, row, description = reading.words, reading.whole[lead], reading.results.description
-    size = w.cases(row["n"]) + (" (weighted)" if reading.settings.weight else "")
+    size = w.cases(row["n"])
+    if reading.settings.weight:
+        size = f"{w.count(description.rows_used)} rows, weighted to {size}"
     if reading.is_binary:
         size += f", including {w.positives(row['positives'])} ({w.share(row['base_rate'], 1)})"
     else:

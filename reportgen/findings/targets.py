@@ -97,7 +97,7 @@ def limit(reading: Reading, model: str) -> Iterator[Finding]:
 def _within_limit(reading: Reading, model: str) -> Finding:
     w, n, best = reading.words, reading.nouns, limited(reading, model)
     # A limit is met at its very edge, where a shorter cut-off could tip over it.
-    cut_off = reading.advised(model, best["threshold"], digits=6)
+    cut_off = reading.words.advised(model, best["threshold"], digits=6)
     caught, broken = w.share(rate(best, "tp", "fn")), breach(reading, model)
     text = (
         f"The limit is {demands(reading)}. At a cut-off of {cut_off}, {reading.name(model)} meets it, catching "

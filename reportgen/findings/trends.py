@@ -21,13 +21,17 @@ def trends(reading: Reading, lead: str) -> Iterator[Finding]:
         yield from _drops(reading, model, tests[model, "skill"])
     yield from _steady(reading, lead, tests[lead, "skill"])
     if moved := tests[lead, "base_rate"]:
-        yield _base_rate_shift(reading, moved[-1], tests[lead, "skill"])
+        yield _base_rate_shift(reading, _clearest(moved), tests[lead, "skill"])
     for metric in ("recall", "false_positive_rate"):
         if moved := tests[lead, metric]:
-            yield _rate_shift(reading, moved[-1])
+            yield _rate_shift(reading, _clearest(moved))
     if moved := tests[lead, "psi"]:
         yield _score_shift(reading, moved[-1])
     yield from _incomplete(reading, lead)
+
+
+def _clearest(alarms: list[Row]) -> Row:
+    return min(alarms, key=lambda row: row["p_value"])
 
 
 def _when(reading: Reading, row: Row) -> str:

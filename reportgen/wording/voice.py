@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import Any
+
+import polars as pl
 
 from reportgen.evaluation.results import Results
 from reportgen.settings import Settings
@@ -33,7 +35,8 @@ class Wording(Numbers):
 
     settings: Settings
     description: Description
-    every: str | None = None
+    every: str | None
+    curves: pl.DataFrame = field(compare=False, repr=False)
 
     @classmethod
     def of(cls, results: Results) -> "Wording":
@@ -46,6 +49,7 @@ class Wording(Numbers):
             settings=settings,
             description=results.description,
             every=results.every,
+            curves=results.curves,
         )
 
     @cached_property
@@ -82,6 +86,15 @@ class Wording(Numbers):
     def band(self, metric: str, row: Mapping[str, Any]) -> str:
         """The band of a row of `figures`; empty where there are too few cases to judge."""
         return "" if row["too_few"] else clean(self.settings.bands.band(metric, row.get(metric)) or "")
+
+    def advised(self, model: str, threshold: float | None, digits: int = 3) -> str:
+        """A cut-off to act on, with enough digits that it takes in no lower step of the model's curve."""
+        if threshold is None:
+            return DASH
+        below = max((step for step in self._steps.get(model, ()) if step < threshold), default=None)
+        while below is not None and digits < 15 and self.floor(threshold, digits) <= below:
+            digits += 1
+        return self.cutoff(threshold, digits)
 
     def model(self, name: str) -> str:
         """A model's name, short enough for a sentence and still unlike the other models'."""
@@ -127,6 +140,11 @@ class Wording(Numbers):
     @cached_property
     def _model_names(self) -> dict[str, str]:
         return short_names((model.name for model in self.description.models), 28)
+
+    @cached_property
+    def _steps(self) -> dict[str, list[float]]:
+        whole = self.curves.filter(pl.col("by").is_null(), pl.col("threshold").is_not_null())
+        return dict(whole.group_by("model").agg("threshold").iter_rows())
 
     def _counted(self, count: float, one: str, many: str) -> str:
         text = self.count(count)
