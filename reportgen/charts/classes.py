@@ -63,12 +63,12 @@ def _two_classes(view: View, counts: Counts) -> Plot:
     left = round(ruler.widest([*names[0], *names[1], *(say.count(sum(row)) for row in counts)])) + 10
     plot = Plot(Axis(0, 2), Axis(2, 0), width, view.request.height or 200, Margin(left, 20, 0, 0))
     room = (width - left) / 2 - 10
-    captions = (("caught", "missed"), (nouns.false_alarms, "rightly left alone"))
+    captions = (("caught", "missed"), (nouns.false_alarms, "rightly passed"))
     named = ruler.widest(f"100% of {noun}" for noun in (nouns.positives, nouns.negatives)) <= room
     size = 20 if ruler.widest((say.count(n) for row in counts for n in row), 20) <= room else 13
     for row, noun in enumerate((nouns.positives, nouns.negatives)):
         plot.texts.append(
-            Text(row + 0.5, 0, ("Flagged", "Not flagged")[row], INK, "center", dy=-10, bold=True)
+            Text(row + 0.5, 0, ("Flagged", "Left alone")[row], INK, "center", dy=-10, bold=True)
         )
         lines = [*names[row], say.count(sum(counts[row]))]
         for n, line in enumerate(lines):

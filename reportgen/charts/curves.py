@@ -26,8 +26,8 @@ class Cut(NamedTuple):
 
 
 def cut(row: Row) -> Cut | None:
-    tp, fp, fn, tn = (row.get(cell) or 0.0 for cell in ("tp", "fp", "fn", "tn"))
-    if not (tp + fn and fp + tn):
+    tp, fp, fn, tn = row["tp"], row["fp"], row["fn"], row["tn"]
+    if tp is None or not (tp + fn and fp + tn):
         return None
     precision = tp / (tp + fp) if tp + fp else None
     flagged = (tp + fp) / (tp + fp + fn + tn)

@@ -68,12 +68,14 @@ class Room:
         crosses = self._grid(rivals)[cells].reshape(-1, 32).any(axis=1)
         if blocked.all():
             return None
-        chosen = np.where(blocked, np.inf, best[boxes] + 25 * crosses).argmin()
+        # Close beside another line, a label could be taken for that one's.
+        crowding = 16 - _gaps(left[boxes], top[boxes], width, height, rivals[::3]).min(axis=1, initial=16)
+        chosen = np.where(blocked, np.inf, best[boxes] + 25 * crosses + crowding).argmin()
         return self._take(corners[chosen], (width, height), (starts[chosen], ends[chosen]), rivals)
 
     def _take(self, corner: Points, size: XY, leader: tuple[Points, Points], rivals: Points) -> Spot:
         (x, y), (start, end) = corner, leader
-        self.take_box(x, y, x + size[0], y + size[1], text=True)
+        self.take_box(x - 2, y - 1, x + size[0] + 2, y + size[1] + 1, text=True)
         own, other = (
             np.hypot(*(start - end)),
             _gaps(corner[:1], corner[1:], *size, rivals).min(initial=np.inf),

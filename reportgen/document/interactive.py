@@ -1,5 +1,6 @@
 """What the HTML report adds when scripts are on: the what-if panel, tooltips, sorting and filtering."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -72,7 +73,7 @@ def what_if_data(results: Results, model: str | None = None, scenario: str | Non
         "format": {
             "thousands": say.thousands,
             "decimal": say.decimal,
-            "currency": say.currency_affixes,
+            "currency": say.currency_affixes if results.settings.cost else ("", ""),
         },
     }
 
@@ -111,14 +112,13 @@ def _model(results: Results, say: Wording, name: str, figures: Json) -> Json:
 
 def _cutoffs(say: Wording, thresholds: list[float | None]) -> list[str]:
     """Each with enough digits to tell it from its neighbours."""
-    written = []
-    for place, threshold in enumerate(thresholds):
-        neighbours = [*thresholds[max(place - 1, 0) : place], *thresholds[place + 1 : place + 2]]
-        digits = 4
-        while digits < 17 and any(say.cutoff(n, digits) == say.cutoff(threshold, digits) for n in neighbours):
-            digits += 1
-        written.append("" if threshold is None else say.cutoff(threshold, digits))
-    return written
+    digits, alike = 4, list(range(len(thresholds)))
+    written = dict[int, str]()
+    while alike and digits <= 17:
+        written |= {n: "" if thresholds[n] is None else say.cutoff(thresholds[n], digits) for n in alike}
+        uses, digits = Counter(written.values()), digits + 1
+        alike = [n for n in alike if uses[written[n]] > 1]
+    return list(written.values())
 
 
 def _scenario(results: Results, cost: Cost, models: list[str]) -> Json:

@@ -67,4 +67,5 @@ def texts(evaluation, name, **options):
 
 def marks(evaluation, name, kind, **options):
     """The rows of one of an Altair chart's layers."""
-    return charts.chart(evaluation, name, **options).datasets.get(kind, [])
+    layers = charts.chart(evaluation, name, **options).layer
+    return next(layer.data["values"] for layer in layers if layer.description == kind)

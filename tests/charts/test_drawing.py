@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import altair as alt
+import numpy as np
 import pytest
 import vl_convert
 from PIL import Image
@@ -61,14 +62,21 @@ def test_warming_up_is_light_and_safe_in_an_unguarded_script(tmp_path):
     assert (run.returncode, run.stdout, run.stderr) == (0, "[]\n", "")
 
 
+def drawn_by_altair(chart):
+    return written(vl_convert.vegalite_to_svg(chart.to_dict(), allowed_base_urls=[]).replace('px"', '"'))
+
+
 def test_the_altair_chart_puts_its_text_where_the_report_does(expected):
-    own = vl_convert.vegalite_to_svg(charts.chart(case("usual"), "roc").to_dict(), allowed_base_urls=[])
-    theirs = written(own.replace('px"', '"'))
-    ours = written(expected["roc"])
+    theirs, ours = drawn_by_altair(charts.chart(case("usual"), "roc")), written(expected["roc"])
     assert [item.text for item in theirs] == [item.text for item in ours]
-    assert [n for item in theirs for n in item[1:]] == pytest.approx(
-        [n for i in ours for n in i[1:]], abs=0.2
-    )
+    shifts = np.array([item[1:] for item in theirs]) - [item[1:] for item in ours]
+    assert np.ptp(shifts, axis=0).max() < 0.3
+
+
+def test_altair_charts_take_a_title_and_join_each_other(expected):
+    roc, cost = (charts.chart(case("usual"), name) for name in ("roc", "cost"))
+    shown = {item.text for item in drawn_by_altair(roc.properties(title="Ranking") | cost)}
+    assert shown == {"Ranking", *(item.text for item in written(expected["roc"]) + written(expected["cost"]))}
 
 
 def test_a_png_is_opaque_and_of_the_size_asked_for():

@@ -1,5 +1,6 @@
 import re
 from itertools import combinations
+from pathlib import Path
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -78,3 +79,8 @@ def test_a_size_is_kept_even_with_a_key_of_twelve_models():
 def test_a_bad_request_says_what_to_ask_for(name, options, message):
     with pytest.raises(InputError, match=message):
         charts.chart(case("usual"), name, **options)
+
+
+def test_the_manual_lists_every_chart():
+    manual = (Path(__file__).parents[2] / "docs" / "exports.md").read_text("utf-8")
+    assert [name for name in CHARTS if f"`{name}`" not in manual] == []

@@ -1,0 +1,136 @@
+"""The controls give the numbers that Python gives."""
+
+import re
+
+import polars as pl
+import pytest
+from sklearn.metrics import confusion_matrix
+
+import reportgen
+from reportgen.wording import Wording
+from tests.charts.cases import case
+from tests.samples import predictions, row
+
+ROWS = predictions()
+CELLS = ("tn", "fp", "fn", "tp")
+
+
+def shown(page, *names):
+    return [page.locator(f'#what-if [data-show="{name}"]').inner_text() for name in names]
+
+
+def field(page, name):
+    return page.locator(f'#what-if [name="{name}"]')
+
+
+def cut_off(page):
+    text = field(page, "cutoff").get_attribute("aria-valuetext")
+    return float("inf") if text == "flag nobody" else float(text.replace(",", "."))
+
+
+def slide(page):
+    """Moves the slider through a few places, both ends included, and gives each cut-off."""
+    last = int(field(page, "cutoff").get_attribute("max"))
+    for place in (0, last // 7, last // 2, last - 1, last):
+        field(page, "cutoff").fill(str(place))
+        yield cut_off(page)
+
+
+def counts(model, threshold, **options):
+    return confusion_matrix(ROWS["y"], ROWS[model] >= threshold, **options).ravel().tolist()
+
+
+@pytest.fixture
+def page(visit, published):
+    return visit(published(case("usual")))
+
+
+def test_it_opens_at_the_cut_off_in_force(page):
+    assert cut_off(page) == 0.5
+    assert shown(page, *CELLS) == [f"{n:,}" for n in counts("a", 0.5)]
+    assert shown(page, "change") == ["the same as with a cut-off of 0.5"]
+
+
+@pytest.mark.parametrize("model", ["a", "b"])
+def test_the_matrix_the_cost_and_the_ring_follow_the_cut_off(page, model):
+    field(page, "model").select_option(label=model)
+    left, top, width, height = map(float, page.locator("#what-if svg").get_attribute("data-plot").split())
+    for threshold in slide(page):
+        tn, fp, fn, tp = counts(model, threshold)
+        assert shown(page, *CELLS, "cost") == [
+            *(f"{n:,}" for n in (tn, fp, fn, tp)),
+            f"Cost ${10 * fp + 80 * fn:,}",
+        ]
+        x, y = (float(page.locator(".wi-ring").get_attribute(key)) for key in ("cx", "cy"))
+        assert ((x - left) / width, 1 - (y - top) / height) == pytest.approx((fp / (fp + tn), tp / (tp + fn)))
+
+
+def test_the_ring_starts_on_the_charts_own_dot(page):
+    ring = page.locator(".wi-ring").bounding_box()
+    dot = page.locator('#what-if svg path[fill="#0b6bb5"]').first.bounding_box()
+    for start, size in (("x", "width"), ("y", "height")):
+        assert ring[start] + ring[size] / 2 == pytest.approx(dot[start] + dot[size] / 2, abs=0.5)
+
+
+def test_typed_costs_give_the_cheapest_cut_off_that_python_finds(page):
+    field(page, "fp").fill("7.5")
+    field(page, "fn").fill("21")
+    field(page, "cheapest").click()
+    evaluation = reportgen.evaluate(ROWS, actual="y", score="a", cost="fp=7.5,fn=21", currency="$")
+    best, now = (row(evaluation.costs, policy=policy) for policy in ("best", "current"))
+    money = Wording.of(evaluation).money
+    assert cut_off(page) == best["threshold"]
+    assert shown(page, "cost", "change") == [
+        f"Cost {money(best['cost'])}",
+        f"{money(now['cost'] - best['cost'])} less than with a cut-off of 0.5",
+    ]
+
+
+def test_a_scenario_sets_the_costs_and_starting_again_restores_all(page):
+    before = shown(page, "cost", "rule", "rates")
+    field(page, "scenario").select_option(label="Gift")
+    _, fp, fn, _ = counts("a", 0.5)
+    assert shown(page, "cost") == [f"Cost ${30 * fp + 40 * fn:,}"]
+    field(page, "cutoff").press("ArrowRight")
+    assert cut_off(page) > 0.5
+    field(page, "again").click()
+    assert shown(page, "cost", "rule", "rates") == before
+
+
+def test_an_empty_cost_is_asked_for_and_not_taken_as_zero(page):
+    field(page, "fn").fill("")
+    field(page, "fn").press("Enter")
+    assert shown(page, "cost", "change") == ["No cost yet", "Enter a number for each cost."]
+    assert field(page, "cheapest").is_disabled()
+
+
+def test_weights_costs_from_a_column_and_a_decimal_comma(visit, published):
+    settings = {"weight": "w", "cost": "fp=9,fn=value", "currency": "€", "number_format": "1.234,5"}
+    evaluation = reportgen.evaluate(ROWS, actual="y", score="a", **settings)
+    page, say = visit(published(evaluation)), Wording.of(evaluation)
+    assert field(page, "fn").is_hidden()
+    for threshold in slide(page):
+        flagged = pl.col("a") >= threshold
+        each = (flagged & ~pl.col("y")) * 9 + (~flagged & pl.col("y")) * pl.col("value")
+        cost = ROWS.select((each * pl.col("w")).sum()).item()
+        expected = map(say.count, counts("a", threshold, sample_weight=ROWS["w"]))
+        assert shown(page, *CELLS, "cost") == [*expected, f"Cost {say.money(cost)}"]
+
+
+def test_with_labels_alone_only_the_costs_change(visit, published):
+    page = visit(published(case("labels only")))
+    assert field(page, "cutoff").is_hidden()
+    field(page, "tp").fill("-30")
+    _, fp, fn, tp = counts("a", 0.505)
+    assert shown(page, "cost") == [f"Cost −{30 * tp - fp - 5 * fn:,}"]
+
+
+def test_the_page_writes_numbers_as_python_does(page, published):
+    source = re.search(r"function numberWriter.*?\n}\n", published(case("usual")).read_text("utf-8"), re.S)[0]
+    say = Wording.of(case("usual"))
+    amounts = [0, 0.004, 0.25, 2.5, 12.5, 99.994, 1234567.5]
+    samples = {"count": amounts, "money": [*amounts, -3.2], "share": [0, 0.0004, 0.125, 0.678, 0.9996, 1]}
+    style = {"thousands": ",", "decimal": ".", "currency": ["$", ""]}
+    for kind, values in samples.items():
+        script = f"([style, values]) => values.map(({source})(style).{kind})"
+        assert page.evaluate(script, [style, values]) == list(map(getattr(say, kind), values))
