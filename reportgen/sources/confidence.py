@@ -22,6 +22,8 @@ from reportgen.sources.source import Source
 from reportgen.sources.survey import Survey
 from reportgen.sources.tools import CONFIDENCE, PREDICTED_NAMES
 
+_SAMPLE = 5_000
+
 Meaning = Literal["positive", "confidence", "doubtful", "opposite"]
 Ranges = Mapping[int, tuple[float, float]]  # Each predicted class to its lowest and highest score.
 
@@ -70,8 +72,10 @@ def _is_high(rows: pl.DataFrame, score: str) -> bool:
     low = pl.col(score) < 0.5
     if "model" not in rows.columns:
         return not rows.select(low.any()).item()
-    lows = rows.select(pl.col("model").filter(low).n_unique(), every=pl.col("model").max() + 1)
-    return bool(lows["model"][0] < lows["every"][0])
+    models = rows.select(pl.col("model").max()).item() + 1
+    rows = rows.select("model", score)
+    parts = (rows.gather_every(len(rows) // _SAMPLE + 1), rows)  # A sample nearly always settles it.
+    return not any(part.select(pl.col("model").filter(low).n_unique()).item() == models for part in parts)
 
 
 def _meanings(rows: pl.DataFrame, score: str, predicted: str, model: ModelRoles) -> set[Meaning]:

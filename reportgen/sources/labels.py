@@ -25,7 +25,7 @@ def plain(label: str) -> str:
 
 def key(label: str) -> str:
     """Equal for two spellings of one label."""
-    return plain(fold(label))
+    return plain(fold(label).removesuffix("."))
 
 
 def side(label_key: str) -> bool | None:

@@ -89,11 +89,13 @@ def _by_model(rows: pl.DataFrame, roles: Roles, mappings: Mappings) -> dict[str,
 
 
 def _describe(name: str, frame: pl.DataFrame) -> Model:
-    scores = [frame[column] for column in frame.columns if column.startswith("score")]
-    ends = [end for score in scores for end in (score.min(), score.max()) if isinstance(end, float)]
-    return Model(
-        name,
-        has_score=bool(scores),
-        has_predicted="predicted" in frame.columns,
-        is_probability=bool(scores) and all(0 <= end <= 1 for end in ends),
-    )
+    scores = [column for column in frame.columns if column.startswith("score")]
+
+    def within(rows: pl.DataFrame) -> bool:
+        ends = (end for column in scores for end in (rows[column].min(), rows[column].max()))
+        return all(0 <= end <= 1 for end in ends if isinstance(end, float))
+
+    # A row that is left out says nothing of the model: it may be a row of totals.
+    counted = [pl.col(size) > 0 for size in ("count", "weight") if size in frame.columns]
+    is_probability = within(frame) or within(frame.filter(pl.col("actual").is_not_null(), *counted))
+    return Model(name, bool(scores), "predicted" in frame.columns, bool(scores) and is_probability)

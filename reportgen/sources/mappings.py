@@ -78,6 +78,12 @@ def _segments(role: str, distinct: Distinct, roles: Roles) -> pl.Expr:
     return cleaned.fill_null(pl.lit(MISSING_SEGMENT, dtype)) if distinct.has_null else cleaned
 
 
+def categories(column: pl.Series) -> list[str]:
+    """The segments of a cleaned column."""
+    assert isinstance(column.dtype, pl.Enum)
+    return column.dtype.categories.to_list()
+
+
 def recode(column: str, old: pl.Series, new: pl.Series) -> pl.Expr:
     """Replace each of a column's values. `old` lists them all; null stays null."""
     values = pl.col(column)

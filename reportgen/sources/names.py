@@ -12,11 +12,14 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 def tidy(text: str) -> str:
     """Text without stray, no-break or invisible spaces, and with accents in one form."""
+    if text.isascii():
+        return " ".join(text.split())
     return unicodedata.normalize("NFC", " ".join(text.translate(_INVISIBLE).split()))
 
 
 def fold(text: str) -> str:
-    return tidy(text).casefold()
+    """Equal for text that differs only in spaces, letter case or the width of its letters."""
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from reportgen.sources.labels import MISSING
 
 Mark = Literal[".", ","]
 
+_SAMPLE = 1_000
 _MISSING = sorted(MISSING | {"none", ".", "-nan"})
 
 
@@ -45,11 +46,32 @@ def parse(text: pl.Expr, mark: Mark) -> pl.Expr:
     return pl.when(fits(text, mark)).then(text.str.replace_many(changes).cast(pl.Float64, strict=False))
 
 
-def evidence(text: pl.Expr) -> dict[str, pl.Expr]:
-    """The first `bare` value that needs a decimal point, a decimal comma, or to be told which."""
+def read(texts: pl.Series, mark: Mark) -> tuple[pl.Series, pl.Series]:
+    """The numbers, and the positions of unreadable text. Only what isn't plain meets the slow patterns."""
+    text, frame = pl.col("text"), texts.to_frame("text").lazy()
+    plain = text
+    if mark == ",":
+        plain = pl.when(~text.str.contains(".", literal=True)).then(text.str.replace(",", ".", literal=True))
+    values = frame.select(plain.cast(pl.Float64, strict=False)).collect().to_series().alias(texts.name)
+    rest = (values.is_null() & texts.is_not_null()).arg_true()
+    if rest.is_empty():
+        return values, rest
+    dressed = texts.gather(rest).to_frame("text").lazy().select(bare(text))
+    parsed = dressed.with_columns(value=parse(text, mark)).collect()
+    unreadable = rest.filter(parsed["value"].is_null() & parsed["text"].is_not_null())
+    return values.scatter(rest, parsed["value"]), unreadable
+
+
+def evidence(texts: pl.Series) -> dict[str, str]:
+    """A value that needs a decimal point, one that needs a comma, and one that fits `either`; or None."""
+    text = pl.col("text")
     point, comma = fits(text, "."), fits(text, ",")
-    return {
-        ".": text.filter(point & ~comma).first(),
-        ",": text.filter(comma & ~point).first(),
-        "either": text.filter(point & comma & text.str.contains("[.,]")).first(),
-    }
+    examples = {".": point & ~comma, ",": comma & ~point, "either": point & comma}
+
+    def find(part: pl.Series) -> dict[str, str]:
+        marked = part.to_frame("text").lazy().filter(text.str.contains("[.,]")).select(bare(text))
+        found = marked.select(**{kind: text.filter(test).first() for kind, test in examples.items()})
+        return found.collect().row(0, named=True)
+
+    found = find(texts.head(_SAMPLE))
+    return found if found["."] or found[","] or len(texts) <= _SAMPLE else find(texts)

@@ -14,7 +14,6 @@ from reportgen.sources.source import Source
 
 ROW = "row"  # A row's position in the source. Present only once rows have been dropped.
 _TEXT = (pl.String, pl.Categorical, pl.Enum)
-_SAMPLE = 10_000
 
 
 def is_text(column: Field) -> bool:
@@ -101,22 +100,16 @@ def _may_be_blank(rows: pl.DataFrame) -> bool:
 def _parse_numbers(
     rows: pl.DataFrame, written: Mapping[str, Field], source: Source, settings: Settings
 ) -> pl.DataFrame:
-    if not written:
-        return rows
-    texts = rows.lazy().select(numbers.bare(pl.col(role)).alias(role) for role in written).collect()
-    marks = _marks(texts, written, source, settings)
-    parsed = (
-        texts.lazy().select(numbers.parse(pl.col(r), mark).alias(r) for r, mark in marks.items()).collect()
-    )
-    for role, column in written.items():
-        if parsed[role].null_count() > texts[role].null_count():
-            row = (parsed[role].is_null() & texts[role].is_not_null()).arg_true()[0]
-            mark = "comma" if marks[role] == "," else "point"
+    for role, mark in _marks(rows, written, source, settings).items():
+        values, unreadable = numbers.read(rows[role], mark)
+        if not unreadable.is_empty():
             raise InputError(
-                f"{source.locate(row)}: {rows[role][row]!r} in column {column.name!r} isn't a number "
-                f"(read with a decimal {mark}). Correct it, or leave it blank if it is unknown."
+                f"{source.locate(unreadable[0])}: {rows[role][unreadable[0]]!r} in column "
+                f"{written[role].name!r} isn't a number (read with a decimal "
+                f"{'comma' if mark == ',' else 'point'}). Correct it, or leave it blank if it is unknown."
             )
-    return rows.with_columns(parsed)
+        rows = rows.with_columns(values)
+    return rows
 
 
 def _marks(
@@ -125,7 +118,7 @@ def _marks(
     """Each column's decimal mark: from its own values, or else from those of the other columns."""
     if settings.decimal:
         return dict.fromkeys(written, settings.decimal)
-    seen = {role: _evidence(texts[role]) for role in written}
+    seen = {role: numbers.evidence(texts[role]) for role in written}
     every: tuple[numbers.Mark, ...] = (".", ",")
     used = [mark for mark in every if any(found[mark] for found in seen.values())]
     marks: dict[str, numbers.Mark] = {}
@@ -143,15 +136,6 @@ def _marks(
                 "or thousands. Give the decimal mark: --decimal . or --decimal ,"
             )
     return marks
-
-
-def _evidence(texts: pl.Series) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for part in (texts.head(_SAMPLE), texts):
-        found = part.to_frame("text").select(**numbers.evidence(pl.col("text"))).row(0, named=True)
-        if found["."] or found[","] or len(texts) <= _SAMPLE:
-            break
-    return found
 
 
 def position(rows: pl.DataFrame, wrong: pl.Series) -> tuple[int, int]:

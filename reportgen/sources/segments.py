@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from reportgen.sources.labels import natural, plain
-from reportgen.sources.names import tidy
+from reportgen.sources.names import fold, tidy
 
 MISSING_SEGMENT = "(missing)"
 
@@ -15,12 +15,12 @@ _BLANKS = frozenset({"", "NaN", "nan", "null", "NULL", "<NA>", "#N/A", "\\N"})
 
 def segment_key(name: str) -> str:
     """Words match in any letter case. Codes don't, as `a1B` and `A1b` may be two accounts."""
-    return name if any(character.isdigit() for character in name) and " " not in name else name.casefold()
+    return name if re.fullmatch(r"\S*\d\S*", name) else fold(name).removesuffix(".")
 
 
 def name_values(tally: Mapping[str, int]) -> dict[str, str | None]:
     """Each distinct value to the commonest spelling of its name, or to None where it is blank."""
-    names = {text: tidy(text) for text in tally if tidy(text) not in _BLANKS}
+    names = {text: name for text in tally if (name := tidy(text)) not in _BLANKS}
     # Only where every value is whole: beside version 1.1, version 1.0 keeps its zero.
     if all(re.fullmatch(r"-?\d+([.,]00?)?", name) for name in names.values()):
         names = {text: plain(name) for text, name in names.items()}

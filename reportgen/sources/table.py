@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from reportgen.errors import InputError, listing
+from reportgen.sources.mappings import categories
 from reportgen.sources.predictions import Description, Predictions
 from reportgen.sources.segments import matching
 from reportgen.sources.stacking import CASE
@@ -73,7 +74,7 @@ class Table:
     def _segments(self, name: str, values: Sequence[str]) -> tuple[str, ...]:
         if name not in self.segment_columns:
             raise InputError(f"Column {name!r} wasn't read, so it can't be filtered on. Add it to --by.")
-        known = _categories(next(iter(self.frames.values()))[self.segment_columns[name]])
+        known = categories(next(iter(self.frames.values()))[self.segment_columns[name]])
         values = [values] if isinstance(values, str) else values
         # A value that matches nothing stays, so that the message or the report shows what was asked.
         return tuple(dict.fromkeys(s for value in values for s in matching(value, known) or [value]))
@@ -83,7 +84,7 @@ class Table:
         tests = []
         for name, values in kept.items():
             column = self.segment_columns[name]
-            codes = [n for n, segment in enumerate(_categories(first[column])) if segment in values]
+            codes = [n for n, segment in enumerate(categories(first[column])) if segment in values]
             tests.append(pl.col(column).to_physical().is_in(codes))
         if window:
             if "time" not in first.columns:
@@ -141,11 +142,6 @@ def _predictions(frame: pl.DataFrame) -> list[str]:
     return [name for name in frame.columns if name.startswith(("score", "predicted"))]
 
 
-def _categories(column: pl.Series) -> list[str]:
-    assert isinstance(column.dtype, pl.Enum)
-    return column.dtype.categories.to_list()
-
-
 def _same_cases(frames: Sequence[pl.DataFrame]) -> bool:
     """The same ids, each standing for as much under every model, as a paired test assumes."""
     if CASE not in frames[0].columns:
@@ -162,7 +158,7 @@ def _own_segments(frames: Frames) -> Frames:
     first = next(iter(frames.values()))
     for name in (name for name in first.columns if name.startswith("by_")):
         present = {segment for frame in frames.values() for segment in frame[name].unique()}
-        known = _categories(first[name])
+        known = categories(first[name])
         if len(present) < len(known):
             own = pl.Enum([segment for segment in known if segment in present])
             lookup = pl.Series(name, known).cast(own, strict=False)

@@ -1,5 +1,6 @@
 """Excel and OpenDocument sheets."""
 
+import logging
 from typing import Any
 
 import polars as pl
@@ -14,6 +15,7 @@ from reportgen.sources.source import Part
 
 def read_sheet(content: Content, name: str, request: Request) -> Part:
     fastexcel = driver("fastexcel", "Excel files", "excel")
+    logging.getLogger("fastexcel").setLevel(logging.ERROR)  # It warns of each empty column.
     try:
         book = fastexcel.read_excel(content)
         sheet, top = _choose(book, name, request)

@@ -1,0 +1,123 @@
+"""Time each input format beside a bare Polars read of the same columns.
+
+    python benchmarks/formats.py [--rows 10000 10000000] [--formats csv parquet]
+
+Ours is `sources.load(...).select()`: finding the header, checking every row, cleaning the labels and
+splitting three stacked models. Each figure is the best of several runs in one warm process.
+"""
+
+import argparse
+import gzip
+import sqlite3
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from reportgen import sources
+from reportgen.settings import load_settings
+
+COLUMNS = ["model", "segment", "churned", "score"]
+EXCEL_ROWS = 1_048_575  # A sheet's limit, less the header.
+
+
+def predictions(rows):
+    random = np.random.default_rng(0)
+
+    def labels(names, chances=None):
+        return pl.Series(names).gather(random.choice(len(names), rows, p=chances))
+
+    return pl.DataFrame(
+        {
+            "customer": np.arange(rows),
+            "model": labels(["logistic", "forest", "boosting"]),
+            "segment": labels([f"Region {n}" for n in range(20)]),
+            "churned": labels(["No", "Yes"], [0.85, 0.15]),
+            "score": random.random(rows),
+            "value": random.lognormal(4, 1, rows).round(2),
+        }
+    )
+
+
+def write_gzip(frame, path):
+    with gzip.open(path, "wb", compresslevel=1) as file:
+        file.write(frame.write_csv().encode())
+
+
+def write_sqlite(frame, path):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(f"CREATE TABLE scores ({', '.join(frame.columns)})")
+        connection.executemany(
+            f"INSERT INTO scores VALUES ({', '.join('?' * frame.width)})", frame.iter_rows()
+        )
+
+
+def read_sqlite(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return pl.read_database(f"SELECT {', '.join(COLUMNS)} FROM scores", connection)
+
+
+def scanning(scan, **options):
+    return lambda path: scan(path, **options).select(COLUMNS).collect()
+
+
+EUROPEAN = {"separator": ";", "decimal_comma": True}
+
+# Each format's file name, how to write it, and the bare read.
+FORMATS = {
+    "csv": ("a.csv", pl.DataFrame.write_csv, scanning(pl.scan_csv)),
+    "csv-quoted": ("q.csv", lambda f, p: f.write_csv(p, quote_style="non_numeric"), scanning(pl.scan_csv)),
+    "csv-european": ("e.csv", lambda f, p: f.write_csv(p, **EUROPEAN), scanning(pl.scan_csv, **EUROPEAN)),
+    "csv-gzip": ("a.csv.gz", write_gzip, scanning(pl.scan_csv)),
+    "parquet": ("a.parquet", pl.DataFrame.write_parquet, scanning(pl.scan_parquet)),
+    "arrow": ("a.arrow", pl.DataFrame.write_ipc, scanning(pl.scan_ipc)),
+    "json-lines": ("a.jsonl", pl.DataFrame.write_ndjson, scanning(pl.scan_ndjson)),
+    "json": ("a.json", pl.DataFrame.write_json, lambda path: pl.read_json(path).select(COLUMNS)),
+    "delta": ("delta", pl.DataFrame.write_delta, scanning(pl.scan_delta)),
+    "sqlite": ("a.db", write_sqlite, read_sqlite),
+    "excel": ("a.xlsx", pl.DataFrame.write_excel, lambda path: pl.read_excel(path, columns=COLUMNS)),
+}
+
+
+def seconds(work):
+    """The best of up to nine runs, or of as many as fit in five seconds."""
+    times = []
+    while len(times) < 9 and sum(times) < 5:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def measure(name, frame):
+    file, write, read = FORMATS[name]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, file)
+        write(frame, path)
+        settings = load_settings(source=path, actual="churned", score="score", model="model", by="segment")
+
+        def ours():
+            assert sources.load(None, settings).select().description.rows_used == len(frame)
+
+        return seconds(ours), seconds(lambda: read(path))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 10_000_000])
+    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
+    options = parser.parse_args()
+    print("| Format | Rows | reportgen, s | Bare Polars, s | Ratio |\n|---|--:|--:|--:|--:|")
+    for rows in options.rows:
+        frame = predictions(rows)
+        for name in options.formats:
+            part = frame.head(EXCEL_ROWS) if name == "excel" else frame
+            ours, bare = measure(name, part)
+            print(f"| {name} | {len(part):,} | {ours:.4f} | {bare:.4f} | {ours / bare:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
