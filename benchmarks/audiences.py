@@ -8,7 +8,6 @@ It also counts how often the data is read and how often a chart renderer starts.
 import argparse
 import json
 import socket
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -20,6 +19,7 @@ from aiosmtpd.controller import Controller
 
 import reportgen
 from reportgen import sources
+from reportgen.charts import renderer
 
 HOST = "127.0.0.1"
 JOB = """
@@ -70,7 +70,7 @@ def measure(folder, audiences, rows, template):
     try:
         with (
             mock.patch.object(sources, "load", wraps=sources.load) as reads,
-            mock.patch("subprocess.Popen", wraps=subprocess.Popen) as processes,
+            mock.patch.object(renderer, "Popen", wraps=renderer.Popen) as processes,
         ):
             start = time.perf_counter()
             outcome = reportgen.run(job)
@@ -85,7 +85,7 @@ def measure(folder, audiences, rows, template):
         "seconds": round(seconds, 1),
         "seconds_per_audience": round(seconds / audiences, 2),
         "reads_of_the_data": reads.call_count,
-        "renderers_started": sum("worker" in str(call) for call in processes.call_args_list),
+        "renderers_started": processes.call_count,
         "mean_message_kb": round(sum(inbox) / audiences / 1000),
     }
 

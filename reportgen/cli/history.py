@@ -42,16 +42,13 @@ def history(
         say(f"{job} has no recorded runs.")
     else:
         runs = (["  " * depth + one_line(text) for depth, text in _lines(run)] for run in past["runs"])
-        print("\n\n".join("\n".join(lines) for lines in runs))
+        typer.echo("\n\n".join("\n".join(lines) for lines in runs).encode())
 
 
 def _lines(run: dict[str, Any]) -> Iterator[tuple[int, str]]:
     """Each line with its depth."""
-    started = run["started"].replace("T", " ").replace("+00:00", " UTC")
-    yield (
-        0,
-        f"Run {run['id']} of {run['job']}, as of {run['as_of']}, started {started}: {ENDINGS[run['exit_code']]}",
-    )
+    started, ending = run["started"].replace("T", " ").replace("+00:00", " UTC"), ENDINGS[run["exit_code"]]
+    yield 0, f"Run {run['id']} of {run['job']}, as of {run['as_of']}, started {started}: {ending}"
     yield from ((1, line) for line in (run["error"] or "").splitlines())
     for report in run["reports"]:
         window = f", {report['first_day']} to {report['last_day']}" if report["first_day"] else ""

@@ -18,7 +18,7 @@ JobFile = Annotated[Path, typer.Argument(metavar="JOB.toml", help="The job file.
 @contextmanager
 def _plain_log() -> Iterator[None]:
     """One dated line for each step, on stderr, and never a progress bar."""
-    handler, logger = logging.StreamHandler(sys.stderr), logging.getLogger("reportgen.jobs")
+    handler, logger = logging.StreamHandler(sys.stderr), logging.getLogger("reportgen")
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
@@ -57,7 +57,7 @@ def run(
     with _plain_log():
         outcome = execute(job, dry_run=dry_run, resend=resend_to or resend, **flags)
     for delivery in outcome.deliveries:
-        print(delivery)
+        typer.echo(str(delivery).encode())  # As UTF-8: a scheduler's locale may lack a minus sign.
     if outcome.error:
         raise outcome.error
     raise typer.Exit(outcome.exit_code)

@@ -102,11 +102,11 @@ def _change(
     if len(results.description.models) > 1:
         subject += f" of {w.model(row['model'])}"
     if abs(now - then) <= SLACK:
-        text = f"{subject} is {w.figure(key, now)}, as on {w.day(since)}."
+        text = f"{subject} is {w.figure(key, now)}, as in the report of {w.day(since)}."
         return Change(row["model"], key, since, then, now, False, None, text)
     clear = _beyond_noise(key, before, row, tests)
-    old, new = apart(w, key, then, now)
-    text = f"{subject} {'rose' if now > then else 'fell'} from {old} on {w.day(since)} to {new}."
+    (old, new), moved = apart(w, key, then, now), "rose" if now > then else "fell"
+    text = f"{subject} {moved} to {new}, from {old} in the report of {w.day(since)}."
     worse = (now < then) == REGISTRY[key].higher_is_better
     return Change(row["model"], key, since, then, now, clear, worse, f"{text} {_VERDICTS[clear]}")
 

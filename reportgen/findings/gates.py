@@ -1,6 +1,6 @@
 """Gates: the user's own demands on a metric, checked against the results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -123,7 +123,7 @@ class _Checker:
         elif "class" not in levels:
             raise _refusal(self.gate, "it has no figure for each class. Remove class.")
 
-    def _segments(self, demand: Demand, model: str, rows: list[Row]) -> Iterator[GateCheck]:
+    def _segments(self, demand: Demand, model: str, rows: Sequence[Row]) -> Iterator[GateCheck]:
         # A count is exact however small, and a gate on one is there to catch the small.
         is_size = self.gate.metric in ("n", "positives")
         answers = [(row, self._answer(demand, row)) for row in rows if is_size or not row["too_few"]]

@@ -40,7 +40,7 @@ class Readers:
         if "{audience}" in pattern:
             return Path(pattern.replace("{audience}", self.slug))
         path = Path(pattern)
-        return path.with_stem(f"{path.stem}-{self.slug}") if self.audience.where else path
+        return path.parent / f"{path.stem}-{self.slug}{path.suffix}" if self.audience.where else path
 
 
 def recipient_key(entry: str) -> str:

@@ -26,7 +26,7 @@ class Dispatch:
 
     def offer(self, readers: Readers, edition: Edition, letter: Letter) -> None:
         """Owe a new edition to its audience, within the caller's transaction."""
-        self._ledger.supersede(edition)
+        self._ledger.supersede(edition, same_date_only=self._job.reads_by_date)
         if readers.wants_mail(edition.gate_failed):
             self._settled += self._ledger.owe(
                 edition,

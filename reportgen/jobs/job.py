@@ -38,6 +38,12 @@ class Job:
         private = ("audience", "smtp", "record", "subject", "output")
         return self.settings.model_copy(update={key: Settings.model_fields[key].default for key in private})
 
+    @property
+    def reads_by_date(self) -> bool:
+        """Each date has data of its own, and not a fresher copy of the same."""
+        settings = self.settings
+        return any("{date}" in (text or "") for text in (*settings.source, settings.query, settings.table))
+
     def outputs(self, readers: Readers) -> list[Path]:
         patterns = self.settings.output or (str(self.path.with_name(f"{self.name}-{{date}}.pdf")),)
         return list(dict.fromkeys(readers.path(self.settings.dated(pattern)) for pattern in patterns))

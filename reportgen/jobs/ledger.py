@@ -54,14 +54,14 @@ class Ledger:
                 )
         return settled
 
-    def supersede(self, edition: Edition) -> None:
+    def supersede(self, edition: Edition, same_date_only: bool) -> None:
         """Newer figures for the same rows and window replace those that never went out."""
         self._database.execute(
             f"""UPDATE deliveries SET status = 'dropped', detail = 'Newer figures replaced it.',
                 run = :run, updated = :now
             WHERE status = 'owed' AND edition IN (
                 SELECT editions.id FROM {EDITIONS} JOIN reports AS newer ON newer.id = :report
-                WHERE job = :job AND runs.as_of <= :as_of AND reports.id != newer.id
+                WHERE job = :job AND runs.as_of BETWEEN :since AND :as_of AND reports.id != newer.id
                 AND reports.filter = newer.filter
                 AND reports.first_day IS newer.first_day AND reports.last_day IS newer.last_day
             )""",
@@ -70,6 +70,7 @@ class Ledger:
                 "now": now(),
                 "report": edition.report,
                 "job": self._record.job,
+                "since": self._record.as_of if same_date_only else "",
                 "as_of": self._record.as_of,
             },
         )

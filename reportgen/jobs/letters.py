@@ -38,12 +38,16 @@ def write_letter(
         return Letter(one_line(subject), b"")
     documents = {path: content for path, content in files.items() if path.suffix.lower() == ".pdf"}
     attachments = {path.name: content for path, content in (documents or files).items()}
-    chart, failures = _chart(report), list(summary.failed_gates[1:])  # The first is the headline.
+    chart, said = _chart(report), " ".join((f"{summary.headline}.", *summary.advice))
+    failures = [text for text in summary.failed_gates if text not in said]
     if unlisted := len(failures[MOST_FAILED_GATES:]):
         failures[MOST_FAILED_GATES:] = [f"And {report.words.count(unlisted)} more."]
     context = {
         "summary": summary,
         "failures": failures,
+        "failures_title": "Failed checks"
+        if failures[:1] == list(summary.failed_gates[:1])
+        else "Also failed",
         "worth_knowing": [finding.text for finding in summary.worth_knowing],
         "changes": summary.changes[:MOST_CHANGES],
         "scales": report.found("auc_band", "kappa_band"),

@@ -92,7 +92,7 @@ def produce(job: Job, record: Record) -> Production:
 def _open(job: Job) -> api.Dataset:
     settings = job.report_settings
     job.check()
-    paths = dict.fromkeys(str(path) for readers in job.readers for path in _destinations(job, readers))
+    paths = dict.fromkeys(str(path) for readers in job.readers for path in job.outputs(readers))
     writing = settings.model_copy(update={"output": tuple(paths)})
     charts.warm_up()
     api.check_outputs(writing)

@@ -1,17 +1,14 @@
 """Users' text where only one plain line will do: headers, logs and file names."""
 
 import logging
-import unicodedata
+
+from reportgen.wording import clean
 
 logger = logging.getLogger("reportgen.jobs")
 
-# Embeddings, overrides and isolates would reorder whatever follows them.
-_DIRECTIONAL = {*map(chr, range(0x202A, 0x202F)), *map(chr, range(0x2066, 0x206A))}
-
 
 def one_line(text: str) -> str:
-    plain = (" " if unicodedata.category(c) in ("Cc", "Cs") or c in _DIRECTIONAL else c for c in text)
-    return " ".join("".join(plain).split())
+    return " ".join(clean(text).split())
 
 
 def log(text: str, level: int = logging.INFO) -> None:

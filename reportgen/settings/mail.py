@@ -30,11 +30,19 @@ def _address(text: str) -> str:
     return text.strip()
 
 
+def _host(text: str) -> str:
+    if not re.fullmatch(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*", text):
+        raise ValueError('give the name alone, as in "smtp.example.com", and any port as port')
+    return text
+
+
 Address = Annotated[str, AfterValidator(_address)]
 
 
 class Smtp(Group):
-    host: str = Field(min_length=1, description="The server's name, as on its certificate.")
+    host: Annotated[str, AfterValidator(_host)] = Field(
+        description="The server's name, as on its certificate."
+    )
     port: int | None = Field(
         None, ge=1, le=65535, description="Default: 587 for starttls, 465 for tls, 25 for none."
     )

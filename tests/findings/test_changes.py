@@ -37,9 +37,9 @@ def test_a_clear_fall_comes_first_and_is_called_more_than_noise():
     assert (found[0].beyond_noise, found[0].worse) == (True, True)
     assert (
         of("recall", found).text
-        == "Recall fell from 80.0% on 2 March 2026 to 40.0%. That is more than noise."
+        == "Recall fell to 40.0%, from 80.0% in the report of 2 March 2026. That is more than noise."
     )
-    assert found[-1].text == "False positive rate is 10.0%, as on 2 March 2026."
+    assert found[-1].text == "False positive rate is 10.0%, as in the report of 2 March 2026."
 
 
 def test_a_rise_in_false_positives_is_for_the_worse():
@@ -63,7 +63,9 @@ def test_small_samples_get_no_verdict_whichever_run_they_are_in():
 
 def test_a_tiny_change_is_printed_with_the_digits_that_show_it():
     change = of("recall", between(matrix(80_000, 10, 20_000, 90), matrix(80_001, 10, 19_999, 90)))
-    assert change.text.startswith("Recall rose from 80.000% on 2 March 2026 to 80.001%. That is within")
+    assert change.text.startswith(
+        "Recall rose to 80.001%, from 80.000% in the report of 2 March 2026. That is within"
+    )
 
 
 def test_a_model_that_the_last_run_lacked_has_no_changes():

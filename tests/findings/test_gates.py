@@ -151,8 +151,10 @@ def test_a_drop_is_measured_from_the_last_run_in_the_direction_that_is_worse():
     assert statuses(after(earlier, matrix(75, 15, 25, 85, *gates))) == ["passed"] * 2
     assert statuses(after(earlier, matrix(99, 1, 1, 99, *gates))) == ["passed"] * 2
     assert [check.text for check in check_gates(after(earlier, matrix(74, 16, 26, 84, *gates)))] == [
-        "Recall is 74.0% against 80.0% on 2 March 2026, a drop of more than the allowed 5 points.",
-        "False positive rate is 16.0% against 10.0% on 2 March 2026, a rise of more than the allowed 5 points.",
+        "Recall is 74.0% against 80.0% in the report of 2 March 2026, "
+        "a drop of more than the allowed 5 points.",
+        "False positive rate is 16.0% against 10.0% in the report of 2 March 2026, "
+        "a rise of more than the allowed 5 points.",
     ]
 
 

@@ -1,0 +1,26 @@
+"""Run a job and be killed just before or after a step: crash.py JOB AS_OF before|after DOTTED.NAME."""
+
+import os
+import signal
+import sys
+from pkgutil import resolve_name
+
+import reportgen
+from reportgen import charts
+from reportgen.jobs import letters
+
+job, as_of, when, step = sys.argv[1:]
+home, _, name = step.rpartition(".")
+owner = resolve_name(home)
+original = getattr(owner, name)
+
+
+def fatal(*arguments, **keywords):
+    if when == "after":
+        original(*arguments, **keywords)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+letters._chart, charts.warm_up = lambda report: None, lambda: None  # Only to start sooner.
+setattr(owner, name, fatal)
+reportgen.run(job, as_of=as_of)

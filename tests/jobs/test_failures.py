@@ -1,0 +1,134 @@
+"""When no report can be made, the owner hears why and the readers get nothing."""
+
+import os
+import time
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+
+import reportgen
+from reportgen import InputError, api
+from tests.jobs.office import (
+    BOARD,
+    EAST,
+    LAST_MONDAY,
+    MONDAY,
+    NEXT_MONDAY,
+    OWNER,
+    REGIONS,
+    TUESDAY,
+    WEST,
+    dated,
+)
+
+
+@pytest.fixture(autouse=True)
+def owned(office):
+    office.set(owner=f"Model team <{OWNER}>")
+
+
+def notice(server, outcome):
+    assert (outcome.exit_code, server.received, outcome.files) == (2, {OWNER: 1}, ())
+    assert "failed" in server.mail[0].subject and not server.mail[0].attachments
+    return server.mail[0].body()
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"source": "gone.csv"}, "gone.csv"),
+        ({"score": "b"}, "'b'"),
+        ({"time": "day", "window": "last complete year"}, "no rows from 2025-01-01 to 2025-12-31"),
+        ({"gate": {"metric": "acu", "min": 0.5}}, "'acu'"),
+        ({"output": "report.doc"}, ".doc"),
+        ({"scroe": "a"}, "no setting 'scroe'"),
+    ],
+)
+def test_the_owner_is_told_the_cause(office, server, keys, cause):
+    assert cause in notice(server, office.set(audience=REGIONS, **keys).run())
+
+
+def test_a_file_with_a_header_alone_is_no_report(office, server):
+    office.save(dated().clear())
+    assert "no rows" in notice(server, office.run())
+
+
+def test_a_mistyped_flag_does_not_trouble_the_owner(office, server):
+    assert (office.run("yesterweek").exit_code, server.mail) == (2, [])
+
+
+def test_rows_older_than_max_age_are_not_reported_however_new_the_file(office, server):
+    office.set(time="day", window="last 30 days", max_age="2 days")
+    assert "dated 2026-03-15, and max_age allows 2 days" in notice(server, office.run(MONDAY + timedelta(2)))
+    assert office.run(TUESDAY).exit_code == 0
+
+
+def test_without_a_time_column_the_files_own_age_counts(office, server):
+    office.set(max_age="36 hours")
+    for hours, exit_code in ((37, 2), (35, 0)):
+        os.utime(office.data, (time.time() - hours * 3600,) * 2)
+        assert office.run(date.today()).exit_code == exit_code
+    assert "predictions.csv last changed" in server.to(OWNER)[0].body()
+
+
+def test_an_audience_whose_own_rows_have_stopped_gets_nothing_stale(office, server):
+    office.save(dated().filter((pl.col("region") != "West") | (pl.col("day") < LAST_MONDAY)))
+    assert office.set(time="day", max_age="3 days", audience=REGIONS).run().exit_code == 2
+    assert server.received == {BOARD: 1, EAST: 1, OWNER: 1}
+
+
+def test_data_unchanged_since_an_earlier_day_is_a_failure_every_time(office, server):
+    office.set(audience=REGIONS).run()
+    server.mail.clear()
+    office.save(dated().reverse())
+    assert "unchanged since the run of 2026-03-16" in notice(server, office.run(NEXT_MONDAY))
+    assert [office.run(day).exit_code for day in (NEXT_MONDAY, MONDAY)] == [2, 0]
+    assert not list(office.folder.glob("out/*03-23*"))
+
+
+def test_a_new_audience_does_not_make_old_data_new(office, server):
+    office.run()
+    assert office.set(audience=REGIONS).run(NEXT_MONDAY).exit_code == 2
+    assert WEST not in server.received
+
+
+def test_an_older_file_put_back_is_unchanged_data_too(office):
+    for day, seed in ((LAST_MONDAY, 0), (MONDAY, 1), (NEXT_MONDAY, 0)):
+        office.save(dated(seed=seed))
+        outcome = office.run(day)
+    assert "unchanged since the run of 2026-03-09" in str(outcome.error)
+
+
+def test_a_resend_on_a_later_day_is_taken_as_meant(office, server):
+    assert [office.run().exit_code, office.run(TUESDAY, resend=True).exit_code] == [0, 0]
+    assert server.received == {BOARD: 2}
+
+
+def test_a_failure_is_recorded_and_still_exits_2_when_the_owner_cannot_be_reached(office, server):
+    server.script[OWNER] = ["550 No such user"]
+    assert office.set(source="gone.csv").run().exit_code == 2
+    (run,) = office.history()
+    assert run["exit_code"] == 2 and "gone.csv" in run["error"]
+
+
+def test_python_raises_the_cause_after_telling_the_owner(office, server):
+    with pytest.raises(InputError, match=r"gone\.csv"):
+        reportgen.run(office.job, source=office.folder / "gone.csv")
+    assert server.received == {OWNER: 1}
+
+
+def test_the_owner_hears_of_an_internal_error_but_not_its_text(office, server, monkeypatch):
+    monkeypatch.setattr(api, "open_dataset", lambda *_, **__: {}["hunter2"])
+    with pytest.raises(KeyError):
+        office.run()
+    assert "KeyError" in server.mail[0].body() and "hunter2" not in server.mail[0].body()
+
+
+def test_an_owner_that_is_no_address_is_found_before_it_is_needed(office):
+    assert "Can't use owner 'Model team'" in str(office.set(owner="Model team").run().error)
+
+
+def test_audiences_need_a_mail_server(office):
+    office.job.write_text(office.job.read_text().partition("smtp =")[0])
+    assert "Add an [smtp] table" in str(office.run().error)
