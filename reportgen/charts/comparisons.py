@@ -5,10 +5,14 @@ from collections.abc import Iterable
 from reportgen.charts import axes
 from reportgen.charts.ladder import Column, Mark, estimate, ladder, reach
 from reportgen.charts.plot import Entry, Plot
-from reportgen.charts.theme import INK, MUTED, Look
+from reportgen.charts.theme import FAINT, INK, WHITE, Look, mix
 from reportgen.charts.view import FULL, HALF, Row, View
 
-_MULTICLASS_RATES = ("accuracy", "macro_recall", "macro_precision")
+_MULTICLASS_RATES = {
+    "accuracy": "Predictions right",
+    "macro_recall": "Found, in the average class",
+    "macro_precision": "Right, in the average class",
+}
 _RATES = ("accuracy", "recall", "specificity", "precision")
 
 
@@ -19,23 +23,25 @@ def model_key(view: View, plot: Plot, models: Iterable[str], default_width: int)
 
 def rates(view: View) -> Plot | None:
     shown = list(view.models) if len(view.models) <= 3 else [view.model]
-    metrics = _RATES if view.binary else _MULTICLASS_RATES
-    room = view.width() * 0.38
-    names = [view.ruler.choose(room, *view.titles(metric)[-2:]) for metric in metrics]
-    cells = [
-        [estimate(view, metric, view.whole[model], view.say.model(model), model) for model in shown]
-        for metric in metrics
-    ]
+    named = {metric: view.titles(metric)[1] for metric in _RATES} if view.binary else _MULTICLASS_RATES
+    cells = [[estimate(view, metric, view.whole[m], view.say.model(m), m) for m in shown] for metric in named]
     if all(mark.value is None for mark in cells[0]):
         return None
-    naive = view.whole[view.model]["naive_accuracy"]
+    names, naive = list(named.values()), view.whole[view.model]["naive_accuracy"]
     text = view.say.figure("accuracy", naive)
-    names.insert(1, view.ruler.choose(room, "Right by the naive model", "Naive model"))
-    cells.insert(1, [Mark(naive, Look(MUTED), text, f"The naive model: accuracy {text}")])
-    plot = ladder(view, names, [Column(axes.shares(view.say, steps=4), cells)], HALF)
+    names.insert(1, "Right by the naive model")
+    cells.insert(1, [Mark(naive, Look(FAINT), text, f"The naive model: accuracy {text}")])
+    if len(shown) == 1:
+        cells = [[_as_bar(mark)] for (mark,) in cells]
+    plot = ladder(view, names, [Column(axes.shares(view.say, steps=4), cells)], HALF, wrap=True)
     if plot and len(view.models) > 1:
         model_key(view, plot, shown, HALF)
     return plot
+
+
+def _as_bar(mark: Mark) -> Mark:
+    """Pale enough for its interval to show on top."""
+    return mark if mark.ring else mark._replace(bar=True, look=Look(mix(mark.look.colour, WHITE, 0.4)))
 
 
 def models(view: View) -> Plot | None:

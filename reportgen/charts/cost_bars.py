@@ -126,5 +126,5 @@ def _advice(view: View) -> dict[str, list[Row]]:
         low, high = max(row["holds_from"] or 0, 0.01), min(row["holds_to"] or 1000, 1000)
         if row["scenario"] in fixed and row["threshold"] is not None and low < high:
             span = {"low": low, "high": high, "colour": mix(view.look.colour, WHITE, 0.55)}
-            ranges[f"A cut-off of {view.say.cutoff(row['threshold'])} pays"] = [span]
+            ranges[f"A cut-off of {view.say.advised(view.model, row['threshold'])} pays"] = [span]
     return ranges

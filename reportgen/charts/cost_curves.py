@@ -104,7 +104,11 @@ def _at(axis: Axis, policy: Row) -> XY:
 
 
 def _where(view: View, policy: Row) -> str:
-    return "flagging nobody" if policy["threshold"] is None else f"at {view.say.cutoff(policy['threshold'])}"
+    return (
+        "flagging nobody"
+        if policy["threshold"] is None
+        else f"at {view.say.advised(view.model, policy['threshold'])}"
+    )
 
 
 def _mark_policies(view: View, prices: Prices, plot: Plot, policies: dict[str, Row]) -> None:

@@ -115,7 +115,10 @@ def trade_off(view: View) -> Plot | None:
         plot.upright(current, f"{view.now(view.model)} {view.say.cutoff(current)}")
     for row in rows(view.results.costs, model=view.model, by=None, policy="limited")[:1]:
         if row["threshold"] is not None:
-            plot.upright(x.clamp(row["threshold"]), f"within the limit {view.say.cutoff(row['threshold'])}")
+            plot.upright(
+                x.clamp(row["threshold"]),
+                f"within the limit {view.say.advised(view.model, row['threshold'], 6)}",
+            )
     shown = [point for point in points if point.threshold is not None]
     plot.tips += [(x.clamp(p.threshold or 0), p.recall, _tip(view, "", p)) for p in spread(shown, TIPS)]
     return plot

@@ -55,24 +55,31 @@ def reach(cells: Sequence[Sequence[Mark]]) -> list[float | None]:
     return [value for cell in cells for m in cell for value in (m.value, m.low, m.high, m.other)]
 
 
-def ladder(view: View, names: Sequence[str], columns: Sequence[Column], width: int) -> Plot | None:
+def ladder(
+    view: View, names: Sequence[str], columns: Sequence[Column], width: int, wrap: bool = False
+) -> Plot | None:
     marks = [mark for column in columns for cell in column.cells for mark in cell]
     if all(mark.value is None for mark in marks):
         return None
     width, ruler = view.width(width), view.ruler
-    labels = ruler.names(names, width * (0.38 if len(columns) == 1 else 0.24))
-    left = round(ruler.widest(labels.values())) + 14
+    labels = _labels(view, names, width * (0.38 if len(columns) == 1 else 0.24), wrap)
+    left = round(ruler.widest(line for label in labels for line in label)) + 14
     right = round(max(ruler.widest(mark.text for mark in marks) + 11, 20))
     panel = max((width - left + _GAP) / len(columns) - right - _GAP, 20)
     heads = [_heading(view, c, panel + right + (c is not columns[-1]) * _GAP / 2) for c in columns]
     guide_row = 14 * any(column.guides for column in columns)
     axis = _joined(view, columns, panel, right + _GAP)
     margin = Margin(left, 4 + guide_row + LEADING * max(map(len, heads)), right, foot(axis))
-    pitch = _pitch(view, len(names), max(len(cell) for c in columns for cell in c.cells), margin)
+    pitch = _pitch(
+        view, len(names), max(map(len, [*labels, *(cell for c in columns for cell in c.cells)])), margin
+    )
     height = round(pitch * len(names) + margin.top + margin.bottom)
     plot = Plot(axis, Axis(len(names), 0), width, height, margin, grows=not view.request.height)
-    for row, name in enumerate(names):
-        plot.texts.append(Text(axis.low, row + 0.5, labels[name], INK, "right", -10))
+    for row, label in enumerate(labels):
+        for n, line in enumerate(label):
+            plot.texts.append(
+                Text(axis.low, row + 0.5, line, INK, "right", -10, 12 * n - 6 * (len(label) - 1))
+            )
     for place, column in enumerate(columns):
         scale = _Scale(columns[0].axis, column.axis, place * (panel + right + _GAP) / panel)
         for line, text in enumerate(reversed(heads[place])):
@@ -94,6 +101,14 @@ class _Scale:
 
     def __call__(self, value: float) -> float:
         return self.first.at(self.shift + self.own.share(self.own.clamp(value)))
+
+
+def _labels(view: View, names: Sequence[str], room: float, wrap: bool) -> list[list[str]]:
+    """Each row's name, as lines."""
+    if wrap:
+        return [view.ruler.wrap(name, room * 0.85) for name in names]
+    short = view.ruler.names(names, room)
+    return [[short[name]] for name in names]
 
 
 def _heading(view: View, column: Column, room: float) -> list[str]:
@@ -139,13 +154,14 @@ def _draw_mark(plot: Plot, mark: Mark, scale: _Scale, y: float, half: float) -> 
     if mark.value is None:
         return
     x, colour = scale(mark.value), mark.look.colour
+    if mark.low is not None and mark.high is not None:
+        pen = (INK, 1.3) if mark.bar else (colour, 2)
+        plot.rules.append(Rule(scale(mark.low), y, scale(mark.high), y, *pen))
     if mark.bar:
         plot.boxes.append(Box(scale(0), y - half, x, y + half, colour, mark.tip))
         if mark.other is not None:
             plot.dot((scale(mark.other), y), Look(INK), ring=True, size=8)
         return
-    if mark.low is not None and mark.high is not None:
-        plot.rules.append(Rule(scale(mark.low), y, scale(mark.high), y, colour, 2))
     if mark.other is not None:
         plot.rules.append(Rule(scale(mark.other), y, x, y, FAINT, 1.5))
         plot.dot((scale(mark.other), y), mark.look, ring=True)

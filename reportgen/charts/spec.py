@@ -117,7 +117,8 @@ def _layer(name: str, font: str, rows: list[Json] | None = None) -> alt.Chart:
     if kind in ("lines", "bands"):  # A row holds a whole series.
         parts["transform"] = [{"flatten": [key for key in ("x", "y", "y2") if key in fields]}]
         encoding["detail"] = {"field": "series", "type": "nominal"}
-    return alt.Chart(encoding=alt.FacetedEncoding(**encoding), **parts | {"mark": mark})
+    parts["mark"] = mark
+    return alt.Chart(encoding=alt.FacetedEncoding(**encoding), **parts)
 
 
 def _position(field: str, axis: Axis, style: Json) -> Json:

@@ -31,7 +31,7 @@ _COLOURS = (
 _DASHES = (SOLID, SOLID, SOLID, (6, 3), (2, 3), (8, 3, 2, 3), (11, 4), (6, 3), (2, 3), (8, 3, 2, 3), (4, 2))
 # Outlines within -1 to 1, so that a page's key can draw the same marker as a chart.
 _SHAPES = (
-    "M-1,0A1,1,0,1,1,1,0A1,1,0,1,1,-1,0Z",
+    "M-1,0C-1,-.55,-.55,-1,0,-1C.55,-1,1,-.55,1,0C1,.55,.55,1,0,1C-.55,1,-1,.55,-1,0Z",
     "M-.9,-.9H.9V.9H-.9Z",
     "M0,-1.25L1.25,0L0,1.25L-1.25,0Z",
     "M0,-1.2L1.2,.9H-1.2Z",
