@@ -63,8 +63,9 @@ def ladder(
         return None
     width, ruler = view.width(width), view.ruler
     labels = _labels(view, names, width * (0.38 if len(columns) == 1 else 0.24), wrap)
-    left = round(ruler.widest(line for label in labels for line in label)) + 14
-    right = round(max(ruler.widest(mark.text for mark in marks) + 11, 20))
+    overhang = ruler.widest(tick for column in columns for tick in column.axis.ticks.values()) / 2 + 1
+    left = round(max(ruler.widest(line for label in labels for line in label) + 14, overhang))
+    right = round(max(ruler.widest(mark.text for mark in marks) + 11, overhang))
     panel = max((width - left + _GAP) / len(columns) - right - _GAP, 20)
     heads = [_heading(view, c, panel + right + (c is not columns[-1]) * _GAP / 2) for c in columns]
     guide_row = 14 * any(column.guides for column in columns)
@@ -82,8 +83,8 @@ def ladder(
             )
     for place, column in enumerate(columns):
         scale = _Scale(columns[0].axis, column.axis, place * (panel + right + _GAP) / panel)
-        for line, text in enumerate(reversed(heads[place])):
-            rise = -10 - guide_row - line * LEADING
+        for n, text in enumerate(reversed(heads[place])):
+            rise = -10 - guide_row - n * LEADING
             plot.texts.append(Text(scale(column.axis.low), 0, text, INK, dy=rise + 3, bold=True))
         _draw_column(plot, column, scale, pitch)
     if any(mark.ring and mark.value is not None and "too few" in mark.tip for mark in marks):

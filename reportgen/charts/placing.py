@@ -80,7 +80,7 @@ class Room:
             np.hypot(*(start - end)),
             _gaps(corner[:1], corner[1:], *size, rivals).min(initial=np.inf),
         )
-        if own <= 11 and other > own + 3:
+        if own <= 9 and other > own + 6:
             return Spot(x, y, None)
         drawn = self._grid(trace([start, end]))
         self._taken |= drawn
