@@ -2,8 +2,9 @@
 
     python benchmarks/formats.py [--rows 10000 10000000] [--formats csv parquet]
 
-Ours is `sources.load(...).select()`: finding the header, checking every row, cleaning the labels and
-splitting three stacked models. Each figure is the best of several runs in one warm process.
+"Read" finds the header, checks every row's fields and reads the columns, with text as codes. "Ready" is
+all of `sources.load(...).select()`: it also settles the labels and splits three stacked models.
+Each figure is the best of several runs in one warm process.
 """
 
 import argparse
@@ -19,6 +20,9 @@ import polars as pl
 
 from reportgen import sources
 from reportgen.settings import load_settings
+from reportgen.sources.layouts import find_roles
+from reportgen.sources.opening import open_source
+from reportgen.sources.reading import read_rows
 
 COLUMNS = ["model", "segment", "churned", "score"]
 EXCEL_ROWS = 1_048_575  # A sheet's limit, less the header.
@@ -99,10 +103,14 @@ def measure(name, frame):
         write(frame, path)
         settings = load_settings(source=path, actual="churned", score="score", model="model", by="segment")
 
-        def ours():
+        def read_only():
+            source = open_source(None, settings)
+            assert len(read_rows(source, find_roles(source, settings), settings)) == len(frame)
+
+        def ready():
             assert sources.load(None, settings).select().description.rows_used == len(frame)
 
-        return seconds(ours), seconds(lambda: read(path))
+        return seconds(lambda: read(path)), seconds(read_only), seconds(ready)
 
 
 def main():
@@ -110,13 +118,14 @@ def main():
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 10_000_000])
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     options = parser.parse_args()
-    print("| Format | Rows | reportgen, s | Bare Polars, s | Ratio |\n|---|--:|--:|--:|--:|")
+    print("| Format | Rows | Bare Polars, s | Read, s | Ready, s |\n|---|--:|--:|--:|--:|")
     for rows in options.rows:
         frame = predictions(rows)
         for name in options.formats:
             part = frame.head(EXCEL_ROWS) if name == "excel" else frame
-            ours, bare = measure(name, part)
-            print(f"| {name} | {len(part):,} | {ours:.4f} | {bare:.4f} | {ours / bare:.2f} |", flush=True)
+            bare, *ours = measure(name, part)
+            cells = " | ".join(f"{time:.4f} ({time / bare:.1f}×)" for time in ours)
+            print(f"| {name} | {len(part):,} | {bare:.4f} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -91,13 +91,18 @@ def clean_time(rows: pl.DataFrame, column: Field, source: Source, settings: Sett
 
 def check_complete(rows: pl.DataFrame, roles: Roles, source: Source) -> None:
     """A case with an outcome and a prediction needs its other values too: leaving it out would bias sums."""
+    predictions = {role: column for role, column in (roles.labels | roles.scores).items() if role != "actual"}
+    for role, column in predictions.items():
+        if rows[role].null_count() == len(rows):
+            raise InputError(f"Column {column.name!r} of {source.name} is empty in every row. Name another.")
+    # Of models side by side, one may be reported on alone where the others have no predictions.
+    enough = pl.any_horizontal if len(roles.models) > 1 else pl.all_horizontal
     needed = {**roles.amounts, "time": roles.time, "model": roles.model, "id": roles.id}
     for role, column in needed.items():
         if column and role in rows.columns and rows[role].has_nulls():
             wrong = pl.col(role).is_null()
             if role not in ("model", "id"):
-                predictions = [name for name in (*roles.labels, *roles.scores) if name in rows.columns]
-                wrong &= pl.all_horizontal(pl.col(predictions).is_not_null())
+                wrong &= pl.col("actual").is_not_null() & enough(pl.col(list(predictions)).is_not_null())
                 for size in {"count", "weight"} & {*roles.amounts} - {role}:
                     wrong &= pl.col(size).ne_missing(0)
             message = f"column {column.name!r} has no value. Fill it in, or remove the row."

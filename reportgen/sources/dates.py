@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
+import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError
@@ -88,6 +89,7 @@ def _by_shape(texts: pl.Series, name: str, zone: str) -> pl.Series:
     distinct = shortened.drop_nulls().unique().sort()
     readings = [_read(distinct, order, zone) for order in (_DAY_FIRST, _MONTH_FIRST)]
     days = _choose(distinct, readings, name)
+    _check_year_last(distinct, days, name)
     return shortened.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
 
 
@@ -132,3 +134,16 @@ def _choose(distinct: pl.Series, readings: Sequence[pl.Series], name: str) -> pl
         f"Dates in column {name!r}, such as {example!r}, could be day first or month first. Say which: "
         f"--date-format %d{mark}%m{mark}{year} or --date-format %m{mark}%d{mark}{year}"
     )
+
+
+def _check_year_last(distinct: pl.Series, days: pl.Series, name: str) -> None:
+    """26-03-14 is read with its year last, unless the dates lie closer together with the year first."""
+    if len(days) < 2 or days.has_nulls() or not distinct.str.contains(r"^\d\d\D\d\d\D\d\d$").all():
+        return
+    other = distinct.str.replace_all(r"\D", "-").str.to_date("%y-%m-%d", strict=False)
+    if not other.has_nulls() and np.ptp(other.to_numpy()) < np.ptp(days.to_numpy()):
+        mark = distinct[0][2]
+        raise InputError(
+            f"Dates in column {name!r}, such as {distinct[0]!r}, could have the year first or last. Say "
+            f"which, as in --date-format %y{mark}%m{mark}%d"
+        )

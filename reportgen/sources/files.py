@@ -39,6 +39,7 @@ _SIGNATURES = {
     rb"SQLite format 3": "sqlite",
     rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*\"": "json",
 }
+DELTA_LOG = "_delta_log"
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -117,9 +118,12 @@ def _in_folder(folder: Path) -> list[Path]:
     return paths
 
 
+def inside_delta(table: object) -> InputError:
+    return InputError(f"{table} is a Delta table, whose files hold deleted rows too. Give that folder alone.")
+
+
 def _named(paths: Sequence[Path], base: Path) -> list[File]:
-    if table := next((f for f in {f for p in paths for f in p.parents} if (f / "_delta_log").is_dir()), None):
-        raise InputError(
-            f"{table} is a Delta table, whose files hold deleted rows too. Give that folder alone."
-        )
+    for folder in {folder for path in paths for folder in path.parents}:
+        if (folder / DELTA_LOG).is_dir():
+            raise inside_delta(folder)
     return [File(p.relative_to(base).as_posix(), format_of(p.name), p, p.parent.parts) for p in paths]

@@ -107,7 +107,7 @@ def _readings(tool: Tool, survey: Survey, actual: Field | None, settings: Settin
         filled = _for_target(tool, target)
         if all(survey.matching(pattern) for pattern in filled.needs):
             named = survey.first(filled.actual)
-            model = _model(filled, survey, actual or named, settings)
+            model = _model(filled, survey, actual or named or survey.first(ACTUAL_NAMES), settings)
             if model.predicted or model.score or model.class_scores:
                 yield Reading(filled, model, named)
 

@@ -46,7 +46,10 @@ class Table:
         frames = self._matching(kept, window)
         rows_read = self._count(frames)
         excluded: Counter[str] = Counter()
-        frames = self._without_idle_models(frames, excluded)
+        present, frames = frames, self._without_idle_models(frames, excluded)
+        notes = [
+            f"The model {name!r} predicted none of these rows." for name in present if name not in frames
+        ]
         paired = not self.stacked or len(frames) == 1 or _same_cases(list(frames.values()))
         groups = [frames] if paired else [{name: frame} for name, frame in frames.items()]
         usable = {name: f for group in groups for name, f in self._usable(group, excluded).items() if len(f)}
@@ -63,10 +66,12 @@ class Table:
             rows_read=rows_read,
             rows_used=rows_read - excluded.total(),
             excluded=dict(excluded),
+            notes=(*self.description.notes, *notes),
             filters=kept,
             provenance=list if kept else self.description.provenance,
         )
-        return Predictions(description, _own_segments(usable) if kept or window or excluded else usable)
+        whole = sum(map(len, usable.values())) == sum(map(len, self.frames.values()))
+        return Predictions(description, usable if whole else _own_segments(usable))
 
     def _count(self, frames: Frames) -> int:
         return (sum if self.stacked else max)(map(len, frames.values()))

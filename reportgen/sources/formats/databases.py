@@ -25,9 +25,10 @@ _CONNECT_SECONDS = 20
 # By PostgreSQL's type ids. Any other type travels as text.
 _POSTGRES_TYPES = {20: pl.Int64, 21: pl.Int64, 23: pl.Int64, 700: pl.Float32, 701: pl.Float64}
 _POSTGRES_TABLES = """
-    SELECT table_schema, table_name, table_schema = ANY (current_schemas(false))
-    FROM information_schema.tables WHERE table_schema NOT IN ('pg_catalog', 'information_schema')
-    UNION ALL SELECT schemaname, matviewname, schemaname = ANY (current_schemas(false)) FROM pg_matviews
+    SELECT nspname, relname, pg_table_is_visible(c.oid)
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname NOT IN ('pg_catalog', 'information_schema')
+    ORDER BY 1, 2
 """
 
 
@@ -147,7 +148,7 @@ def postgres_connection(address: str, request: Request) -> Iterator[Any]:
 def postgres_relation(connection: Any, request: Request) -> tuple[str, str]:
     def tables() -> dict[str, str]:
         rows = connection.execute(_POSTGRES_TABLES).fetchall()
-        unqualified = {table: quoted(table) for _, table, on_path in rows if on_path}
+        unqualified = {table: quoted(schema, table) for schema, table, visible in rows if visible}
         return unqualified | {f"{schema}.{table}": quoted(schema, table) for schema, table, _ in rows}
 
     return relation(request, f"the database {connection.info.dbname}", tables)

@@ -74,6 +74,13 @@ def _body(book: Any, sheet: str, skip: int, names: list[str], request: Request) 
         return frame
 
     frame = load(list(range(len(names))))
+    # Among numbers, text such as `NA` is read as empty, though it may be a segment's name.
+    gapped = [
+        n for n, c in enumerate(frame) if c.dtype.is_numeric() and c.has_nulls() and request.needs(c.name)
+    ]
+    for text in load(gapped, "string") if gapped else ():
+        if text.null_count() < frame[text.name].null_count():
+            frame = frame.with_columns(text)
     # One cell of text makes its whole column text, with the numbers rounded to nine decimals.
     mixed = [
         position

@@ -24,9 +24,7 @@ def scan_json(content: Content, name: str) -> Part | None:
     # Every row is looked at, or a key that first comes late would be dropped.
     with suppress(pl.exceptions.PolarsError):
         if lines:
-            frame = pl.scan_ndjson(data, infer_schema_length=None)
-            frame.collect_schema()
-            return Part(name, frame)
+            return Part(name, pl.read_ndjson(data, infer_schema_length=None).lazy())
         if data[1:100].lstrip().startswith(b"{"):
             return Part(name, pl.read_json(io.BytesIO(data), infer_schema_length=None).lazy())
     if lines:

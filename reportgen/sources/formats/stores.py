@@ -7,12 +7,11 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from reportgen.errors import InputError
-from reportgen.sources.files import FOLDER_FORMATS, File, format_of, is_hidden
+from reportgen.sources.files import DELTA_LOG, FOLDER_FORMATS, File, format_of, inside_delta, is_hidden
 from reportgen.sources.request import driver
 from reportgen.sources.secrets import scrub
 from reportgen.sources.source import Part, Source, reading, single
 
-DELTA_LOG = "_delta_log"
 _SCHEMES = ("s3", "s3a", "gs", "gcs", "az", "azure", "abfs", "abfss", "adl", "http", "https")
 
 
@@ -72,17 +71,24 @@ def list_objects(address: str) -> list[File]:
         stem = address if address.endswith("*") else f"{address.rstrip('/')}/**/*"
         patterns = {stem + suffix: kind for suffix, kind in FOLDER_FORMATS.items()}
     with reading(scrub(address)):
+        if "*" in address and is_delta(table := _base(address)):
+            raise inside_delta(scrub(table))
         for pattern, kind in patterns.items():
             if files := _objects(pattern, kind):
                 return files
     raise InputError(f"There is no data at {scrub(address)}. Check the address.")
 
 
+def _base(pattern: str) -> str:
+    """The prefix before any wildcard."""
+    return pattern.partition("*")[0].rpartition("/")[0] + "/"
+
+
 def _objects(pattern: str, kind: str) -> list[File]:
     if kind in ("excel", "sqlite"):
         raise InputError(f"{_last_name(pattern)} can't be read where it is. Download it first.")
     is_pattern = "*" in pattern and not _is_web(pattern)
-    base = pattern[: pattern.rfind("/", 0, pattern.find("*")) + 1] if is_pattern else ""
+    base = _base(pattern)
     contents: dict[str, bytes | None] = {} if is_pattern else {pattern: None}
     try:
         if kind in ("csv", "json"):

@@ -1,0 +1,86 @@
+import tomllib
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import reportgen
+from reportgen.cli import main
+from reportgen.sources.secrets import without_password
+from tests.sources.helpers import customers
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def init(*arguments):
+    with pytest.raises(SystemExit) as exit:
+        main(["init", *arguments])
+    return exit.value.code
+
+
+def job(path="report.toml"):
+    assert not reportgen.evaluate(path).metrics.is_empty()
+    return tomllib.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def test_the_job_file_runs_as_it_stands_with_segments_and_time():
+    customers().write_csv("scores.csv")
+    assert init("scores.csv", "-o", "jobs/weekly.toml") == 0
+    assert job("jobs/weekly.toml") == {
+        "source": "../scores.csv",
+        "actual": "churned",
+        "score": ["score"],
+        "by": ["region", "shop"],
+        "time": "day",
+        "output": ["weekly.html"],
+    }
+
+
+def test_stacked_models_and_their_id_are_suggested():
+    one = customers().select("customer", "churned", "score")
+    pl.concat(one.with_columns(model=pl.lit(name)) for name in "ab").write_parquet("a.parquet")
+    assert init("a.parquet") == 0
+    assert {"model": "model", "id": "customer"}.items() <= job().items()
+
+
+def test_a_confusion_matrix_is_recognised(save):
+    save("actual,predicted,n\nYes,Yes,25\nNo,Yes,1032\nYes,No,36\nNo,No,9428\n")
+    assert init("input.csv") == 0
+    assert {"predicted": ["predicted"], "count": "n"}.items() <= job().items()
+
+
+def test_an_ambiguous_date_is_left_as_a_comment_with_its_cure(save):
+    save("day,y,score\n01/02/2026,1,.9\n03/04/2026,0,.2\n")
+    assert init("input.csv") == 0
+    assert "time" not in job()
+    assert '%m/%d/%Y\n# time = "day"' in Path("report.toml").read_text()
+
+
+def test_what_the_data_cannot_settle_is_asked_and_flags_are_kept(save, capsys):
+    odd = 'a "b" \\ é\x7f'
+    pl.DataFrame({"outcome": ["stay", "leave"], odd: [0.1, 0.8]}).write_csv("a.csv")
+    assert init("a.csv") == 2
+    assert "--positive" in capsys.readouterr().err
+    assert not Path("report.toml").exists()
+    assert init("a.csv", "--positive", "leave", "--cost", "fp=1,fn=9", "--top", "10%") == 0
+    assert {"positive": "leave", "score": [odd]}.items() <= job().items()
+
+
+def test_nothing_is_overwritten(save):
+    customers().write_csv("a.csv")
+    save("mine", "report.toml")
+    assert init("a.csv") == 2
+    assert Path("report.toml").read_text() == "mine"
+
+
+def test_a_password_is_not_written(postgres):
+    postgres.write("scores", customers())
+    assert init(postgres.address.replace("@", f":{postgres.password}@"), "--table", "scores") == 0
+    assert job()["source"] == postgres.address
+    assert (
+        without_password("postgresql://h/db?password=x&sslmode=require")
+        == "postgresql://h/db?sslmode=require"
+    )
