@@ -54,13 +54,13 @@ class Figures:
 
     def _place(self, asked: dict[str, Any], is_wide: bool) -> list[Figure]:
         self._shown.add(self._identity(asked))
-        options = {"width": FULL if is_wide else HALF} | asked
+        options: dict[str, Any] = {"width": FULL if is_wide else HALF} | asked
         name = options.pop("name")
         if not (svg := self.svg(name, **options)):
             return []
         heading = self._captions.heading(name, options)
         if name in ("cost", "policies") and len(self._report.settings.cost) > 1:
-            heading += f" ({shorten(options.get('scenario') or self._report.scenario, 24)})"
+            heading += f" ({shorten(options.get('scenario') or str(self._report.scenario), 24)})"
         return [Figure(heading, svg, is_wide)]
 
     def costs(self) -> list[Figure]:
@@ -85,7 +85,7 @@ class Figures:
         summary = self._report.summary
         scales = [finding.text for finding in self._report.found("auc_band", "kappa_band")]
         used = (
-            245
+            275
             + 25 * table_rows
             + 32 * self._lines(52, summary.headline)
             + 21 * self._lines(100, summary.advice[0], f"What to do: {summary.advice[1]}")
@@ -94,29 +94,30 @@ class Figures:
 
     def room_in_brief(self) -> int:
         report, summary = self._report, self._report.summary
-        used = 320 + 39 * self._lines(43, summary.headline) + 21 * self._lines(98, summary.advice[0])
+        used = 290 + 39 * self._lines(43, summary.headline) + 21 * self._lines(98, summary.advice[0])
         used += 20 * self._lines(76, summary.advice[1], report.worth, report.certainty)
-        return self._room(used + 22 * self._lines(105, (report.settings.commentary or "")[:420]))
+        return self._room(used + 22 * self._lines(105, (report.settings.commentary or "")[:420]), most=330)
 
-    def _room(self, used: int) -> int:
+    def _room(self, used: int, most: int = 280) -> int:
         summary, settings = self._report.summary, self._report.settings
         notes = [*summary.failed_gates[1:2], *summary.changes[:1], *(f.text for f in summary.worth_knowing)][
             :3
         ]
         used += 34 + 19 * self._lines(112, *notes) + 3 * len(notes) if notes else 0
         used += 20 * bool(settings.logo) + 17 * self._lines(110, f"{summary.title * 2} {summary.scope}")
-        return min(max(_PAGE_HEIGHTS[settings.paper] - used, 170), 280)
+        return min(max(_PAGE_HEIGHTS[settings.paper] - used, 170), most)
 
     def _lines(self, letters: int, *texts: str) -> int:
         return sum(
-            math.ceil(len(text) * (1.2 if self._report.settings.font else 1) / letters) for text in texts
+            math.ceil(len(text) * (1.3 if self._report.settings.font else 1) / letters) for text in texts
         )
 
     def ruler(self, metric: str) -> Ruler:
         return ruler(self._report, metric)
 
     def key(self, model: str) -> Markup:
-        return Markup(charts.key(self._report.results, model))
+        """A model's marker. A tagged PDF takes it for a figure, which needs a title."""
+        return Markup(charts.key(self._report.results, model).replace(">", "><title>Chart marker</title>", 1))
 
     def _identity(self, options: dict[str, Any]) -> tuple[str | None, ...]:
         return (

@@ -1,5 +1,6 @@
 """HTML to a tagged PDF, with nothing fetched."""
 
+import gc
 import io
 import logging
 from collections.abc import Iterator
@@ -35,6 +36,19 @@ def load_weasyprint() -> Any:
     return weasyprint
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout makes millions of objects that all stay alive, and searching them takes a sixth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def to_pdf(html: str) -> bytes:
     weasyprint = load_weasyprint()
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})

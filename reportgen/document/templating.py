@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,12 @@ import jinja2
 from markupsafe import Markup, escape
 from polars.exceptions import PolarsError
 
-from reportgen import templates, wording
+from reportgen import wording
 from reportgen.errors import InputError, suggestion
 from reportgen.settings import Settings
 from reportgen.settings.presentation import TEMPLATES
 
-_OURS = Path(templates.__file__).parent
+_OURS = Path(str(files("reportgen.templates")))
 _MISTAKES = (
     *(jinja2.TemplateError, PolarsError, ArithmeticError, AttributeError, LookupError),
     *(RecursionError, TypeError, ValueError),
@@ -54,6 +55,7 @@ def _build(loader: jinja2.BaseLoader) -> jinja2.Environment:
         autoescape=jinja2.select_autoescape(disabled_extensions=("txt",), default=True),
         undefined=jinja2.StrictUndefined,
         finalize=_printable,
+        optimized=False,  # A template runs about once, so optimising it costs more than it saves.
         trim_blocks=True,
         lstrip_blocks=True,
     )

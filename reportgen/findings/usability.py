@@ -3,8 +3,8 @@
 from reportgen.findings.finding import Finding
 from reportgen.findings.reading import Reading
 
-# Where an AUC has no interval, one below this is taken to be more than noise.
-_PLAINLY_INVERTED = 0.45
+# Pure noise falls clearly under 0.5 once in forty reports, but with enough cases it doesn't fall far.
+_INVERTED = 0.47
 
 
 def too_few(reading: Reading, model: str) -> Finding:
@@ -33,9 +33,7 @@ def too_few(reading: Reading, model: str) -> Finding:
 
 def inverted_score(reading: Reading, model: str) -> Finding | None:
     w, n, row = reading.words, reading.nouns, reading.whole[model]
-    if row["auc"] is None or (row["auc_high"] or row["auc"]) >= 0.5:
-        return None
-    if row["auc_high"] is None and row["auc"] > _PLAINLY_INVERTED:
+    if row["auc"] is None or row["auc"] > _INVERTED or (row["auc_high"] or 0) >= 0.5:
         return None
     auc = w.figure("auc", row["auc"])
     fault = f"{n.positives} tend to score lower than {n.negatives}"
@@ -46,7 +44,7 @@ def inverted_score(reading: Reading, model: str) -> Finding | None:
         "critical",
         f"{reading.subject(model)} has an AUC of {auc}, where a coin toss gets {w.number(0.5, 1)}: {fault}.",
         model,
-        headline=f"{reading.subject(model)}’s score points the wrong way: {fault}",
+        headline=f"{reading.subject(model)}’s score points the wrong way",
         action="Don’t act on it as it stands. Check whether the score is for another class or the labels "
         "were swapped; the report has not flipped it.",
         stress=(auc,),

@@ -1,0 +1,147 @@
+import hashlib
+import re
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+import pytest
+
+import reportgen
+from reportgen import document, findings, metrics
+from reportgen.evaluation.results import Previous
+from tests.document.pages import html, pdf, reader, text_of, words_by_page
+from tests.findings.stories import matrix, regions, scored, scores
+from tests.samples import predictions
+
+
+@pytest.fixture(scope="module")
+def standard(two_models):
+    return pdf(two_models, title="Churn")
+
+
+def sections(page):
+    return re.findall(r'<section id="(\w+)"', page)
+
+
+def test_the_pdf_is_tagged_titled_dated_and_bookmarked(standard):
+    read = reader(standard)
+    assert (read.metadata.title, read.metadata.creation_date.date()) == ("Churn", date(2026, 3, 2))
+    assert read.root_object["/Lang"] == "en"
+    assert read.root_object["/MarkInfo"]["/Marked"]
+    assert {"Costs", "Segments", "Glossary"} <= {mark.title for mark in read.outline if not isinstance(mark, list)}
+
+
+def test_every_figure_in_the_pdf_has_alt_text(standard):
+    def figures(node):
+        node = node.get_object()
+        if isinstance(node, list):
+            return [alt for child in node for alt in figures(child)]
+        if not isinstance(node, dict) or "/K" not in node:
+            return []
+        return [node.get("/Alt")] * (node.get("/S") == "/Figure") + figures(node["/K"])
+
+    alts = figures(reader(standard).root_object["/StructTreeRoot"])
+    assert len(alts) > 10
+    assert all(alts)
+    assert any(alt.startswith("The cost is lowest at a cut-off of") for alt in alts)
+
+
+def test_no_page_is_mostly_blank(standard):
+    for _, height, words in words_by_page(standard):
+        assert max(bottom for *_, bottom in words if bottom < height - 50) > height * 0.5
+
+
+def test_the_files_are_small_and_do_not_grow_with_the_rows(standard, two_models):
+    large = reportgen.evaluate(predictions(150_000, digits=9), actual="y", score=["a", "b"], by="region", cost="fp=10,fn=180")
+    assert len(standard) < 300_000
+    assert max(len(html(two_models)), len(html(large))) < 350_000
+
+
+def test_the_same_input_gives_the_same_bytes(two_models):
+    assert pdf(two_models, template="brief") == pdf(two_models, template="brief")
+    assert html(two_models) == html(two_models)
+
+
+def test_the_html_refers_to_nothing_outside_itself(two_models):
+    addresses = re.findall(r'(?:src|href)="([^"]*)|url\(([^)]*)', html(two_models))
+    assert {"".join(address)[:5] for address in addresses} == {"data:"}
+
+
+def test_sections_that_the_input_does_not_support_are_absent():
+    assert sections(html(matrix(25, 1032, 36, 9428))) == ["summary", "decisions", "costs", "methods", "glossary"]
+
+
+@pytest.mark.parametrize(("settings", "origin"), [({}, "in these cases"), ({"naive_class": "1"}, "in the training data")])
+def test_the_naive_model_comes_with_its_origin(settings, origin):
+    assert f"the most common class {origin}" in text_of(html(matrix(60, 24, 25, 300, **settings)))
+
+
+def test_each_rate_is_explained_in_the_reader_s_nouns():
+    text = text_of(html(matrix(25, 1032, 36, 9428, words="cases=people,positives=donors")))
+    assert "25 of the 61 donors got flagged" in text
+    assert "1,032 of the 10,460 other people got flagged by mistake" in text
+
+
+def test_up_to_twenty_segments_are_listed_and_past_that_the_weak_ones():
+    parts = {f"shop-{i:02}": scores(600, rate=0.4, seed=i, s=0.2 if i == 29 else 2) for i in range(30)}
+    text = text_of(html(scored(regions(**parts), by="region"), sections="segments"))
+    assert "shop-29 weak" in text
+    assert "Of 30 segments this shows 20" in text
+    twenty = dict(list(parts.items())[:20])
+    text = text_of(html(scored(regions(**twenty), by="region"), sections="segments"))
+    assert all(f"{name} 600" in text for name in twenty)
+
+
+@pytest.mark.parametrize("template", ["standard", "brief", "validation"])
+def test_a_failed_gate_leads_every_document(template):
+    text = text_of(html(matrix(60, 24, 25, 300, gate="metric=recall,min=0.9"), template=template))
+    assert "A check failed: Recall is 70.6%" in text[:300]
+
+
+def test_page_one_says_what_changed_since_the_last_run():
+    before = Previous(date(2026, 2, 23), matrix(600, 24, 25, 3000).metrics)
+    text = text_of(html(replace(matrix(300, 24, 325, 3000), previous=before), sections="summary"))
+    assert re.search("Since the last run: Kappa fell .* 23 February 2026", text)
+
+
+def test_the_brief_answers_an_executive_s_questions(two_models):
+    text = text_of(html(two_models, template="brief"))
+    assert findings.summarise(two_models).headline in text
+    assert re.search("What to do .+ What it is worth .+ How sure we are .*95% confidence", text)
+
+
+def test_the_validation_pack_records_what_was_tested(tmp_path):
+    source = tmp_path / "scored.csv"
+    predictions(400).write_csv(source)
+    given = {"purpose": "Rank leads", "owner": "Ana", "limitations": ["Retail only"], "template": "validation"}
+    page = html(reportgen.evaluate(source, actual="y", score="a", threshold=0.4, **given))
+    text = text_of(page)
+    expected = ["Rank leads", "Owner Ana", "Retail only", "threshold 0.4", f"polars {pl.__version__}", "Signature"]
+    assert [part for part in expected if part not in text] == []
+    assert hashlib.sha256(source.read_bytes()).hexdigest() in text
+    assert re.search("Passed Better than guessing .* Not applicable No weak segment", text)
+    assert str(tmp_path) not in page
+
+
+def test_the_contents_give_true_page_numbers():
+    pages = [page.extract_text() for page in reader(pdf(matrix(60, 24, 25, 300), template="validation")).pages]
+    for title, heading in (("Checks", "standard checks"), ("Sign-off", "The reviewers’ decision")):
+        assert heading in pages[int(re.search(rf"{title}\s*(\d+)", pages[0])[1]) - 1]
+
+
+def test_a_registered_metric_is_shown_overall_and_by_segment():
+    metrics.register("mean_flag", pl.col("predicted").mean(), label="Workload")
+    try:
+        text = text_of(html(reportgen.evaluate(predictions(), actual="y", score="a", by="region")))
+    finally:
+        del metrics.REGISTRY["mean_flag"]
+    flagged = predictions().select("region", flag=pl.col("a") >= 0.5)
+    assert f"Workload {flagged['flag'].mean():.3f}" in text
+    assert re.search(rf"West \d.*? {flagged.filter(region='West')['flag'].mean():.3f}", text)
+
+
+def test_a_notebook_shows_page_one_in_a_frame(two_models):
+    frame = document.summary_html(two_models)
+    assert frame.startswith("<iframe")
+    assert "The models side by side" in frame
+    assert "Glossary" not in frame
