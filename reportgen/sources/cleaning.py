@@ -71,8 +71,10 @@ def clean_numbers(rows: pl.DataFrame, roles: Roles, source: Source) -> pl.DataFr
 def clean_time(rows: pl.DataFrame, column: Field, source: Source, settings: Settings) -> pl.DataFrame:
     if isinstance(column.dtype, pl.Date | pl.Datetime):
         return rows.with_columns(dates.typed_days(pl.col("time"), column.dtype, settings.time_zone))
-    if column.dtype.is_nested():
+    if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary, pl.Object):
         raise InputError(f"Column {column.name!r} of {source.name} holds no dates. Give --time another.")
+    if column.dtype == pl.String and not settings.date_format:
+        rows = rows.lazy().with_columns(dates.without_clock(pl.col("time"))).collect()
     distinct = rows["time"].drop_nulls().unique()
     days, unreadable = dates.written_days(distinct, column.name, settings)
     if unreadable.any():
@@ -92,9 +94,11 @@ def clean_time(rows: pl.DataFrame, column: Field, source: Source, settings: Sett
 def check_complete(rows: pl.DataFrame, roles: Roles, source: Source) -> None:
     """A case with an outcome and a prediction needs its other values too: leaving it out would bias sums."""
     predictions = {role: column for role, column in (roles.labels | roles.scores).items() if role != "actual"}
-    for role, column in predictions.items():
+    for role, prediction in predictions.items():
         if rows[role].null_count() == len(rows):
-            raise InputError(f"Column {column.name!r} of {source.name} is empty in every row. Name another.")
+            raise InputError(
+                f"Column {prediction.name!r} of {source.name} is empty in every row. Name another."
+            )
     # Of models side by side, one may be reported on alone where the others have no predictions.
     enough = pl.any_horizontal if len(roles.models) > 1 else pl.all_horizontal
     needed = {**roles.amounts, "time": roles.time, "model": roles.model, "id": roles.id}

@@ -13,6 +13,7 @@ from reportgen.sources.labels import MISSING
 
 _CLOCK = r"(?i)(T|,? +(at +)?)\d{1,2}:\d\d(:\d\d([.,]\d+)?)? *([ap]\.?m\.?)?$"
 _ZONED = r"^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::\d\d(?:[.,]\d+)?)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
+_UNZONED = r"^\d{4}-\d\d-\d\d[T ][0-9:.]+$"
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 
 # Each shape of date, once its separators are single spaces, and its format. `{}` is day and month.
@@ -40,6 +41,11 @@ def typed_days(values: pl.Expr, dtype: pl.DataType, zone: str) -> pl.Expr:
     if isinstance(dtype, pl.Datetime) and dtype.time_zone:
         values = values.dt.convert_time_zone(zone)
     return values.dt.date()
+
+
+def without_clock(text: pl.Expr) -> pl.Expr:
+    """The commonest timestamps cut to their day, which leaves few distinct values to parse."""
+    return pl.when(text.str.contains(_UNZONED)).then(text.str.head(10)).otherwise(text)
 
 
 def written_days(values: pl.Series, name: str, settings: Settings) -> tuple[pl.Series, pl.Series]:

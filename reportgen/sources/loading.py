@@ -11,7 +11,7 @@ from reportgen.sources.layouts import find_roles
 from reportgen.sources.mappings import Mappings, model_columns, settle
 from reportgen.sources.opening import open_source
 from reportgen.sources.predictions import Description, Model
-from reportgen.sources.reading import read_rows
+from reportgen.sources.reading import SLICE, read_rows
 from reportgen.sources.roles import Roles
 from reportgen.sources.source import Source
 from reportgen.sources.table import Table
@@ -63,7 +63,7 @@ def _clean_rows(source: Source, roles: Roles, settings: Settings) -> tuple[pl.Da
     rows = cleaning.clean_numbers(rows, roles, source)
     distinct = {role: cleaning.distinct_values(rows[role], role, f) for role, f in roles.categories.items()}
     mappings = settle(distinct, roles, settings)
-    rows = rows.with_columns(**mappings.columns)
+    rows = pl.concat(part.with_columns(**mappings.columns) for part in rows.iter_slices(SLICE))
     if roles.time:
         rows = cleaning.clean_time(rows, roles.time, source, settings)
     if roles.id and "id" in rows.columns:

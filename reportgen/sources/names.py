@@ -1,5 +1,6 @@
 """Finds the user's columns by name, whatever their spaces and letter case."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -63,6 +64,15 @@ class Columns:
     def get(self, name: str, flag: str) -> Field:
         if found := self.find(name):
             return found
+        if not self.names:
+            raise InputError(
+                f"{self.source_name} is empty, so it has no rows. Check that it is the right input."
+            )
+        if any(re.fullmatch(r"0?[.,]\d+", known) for known in self.names):
+            raise InputError(
+                f"{self.source_name} has no column {name!r}, and its first row ({listing(self.names, 4)}) "
+                "looks like data. Add a header that names the columns."
+            )
         raise InputError(
             f"{self.source_name} has no column {name!r} (given to {flag}). {suggestion(name, self.names)}"
         )

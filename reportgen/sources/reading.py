@@ -13,6 +13,7 @@ from reportgen.sources.roles import Roles
 from reportgen.sources.source import Source
 
 ROW = "row"  # A row's position in the source. Present only once rows have been dropped.
+SLICE = 500_000  # Rows worked on at a time, where a step on all of them would double the peak memory.
 _TEXT = (pl.String, pl.Categorical, pl.Enum)
 
 
@@ -65,7 +66,11 @@ def read_rows(source: Source, roles: Roles, settings: Settings) -> pl.DataFrame:
 def _check_types(source: Source, categories: Mapping[str, Field], amounts: Mapping[str, Field]) -> None:
     for role, column in {**categories, **amounts}.items():
         dtype = column.dtype
-        if dtype.is_nested() or dtype == pl.Object or (role in amounts and dtype.is_temporal()):
+        if (
+            dtype.is_nested()
+            or dtype in (pl.Object, pl.Duration)
+            or (role in amounts and dtype.is_temporal())
+        ):
             expected = "a number" if role in amounts else "a label"
             raise InputError(
                 f"Column {column.name!r} of {source.name} holds {dtype.base_type()} values, where each row "
@@ -108,8 +113,19 @@ def _parse_numbers(
                 f"{written[role].name!r} isn't a number (read with a decimal "
                 f"{'comma' if mark == ',' else 'point'}). Correct it, or leave it blank if it is unknown."
             )
+        _check_percentages(rows[role], values, written[role], source)
         rows = rows.with_columns(values)
     return rows
+
+
+def _check_percentages(texts: pl.Series, values: pl.Series, column: Field, source: Source) -> None:
+    signed = texts.str.contains("%", literal=True)
+    if signed.any() and (unsigned := ~signed & (values.fill_nan(None) > 1)).any():
+        row = unsigned.arg_true()[0]
+        raise InputError(
+            f"{source.locate(row)}: {texts[row]!r} in column {column.name!r} has no % sign, though other "
+            "values there do. Write them all one way."
+        )
 
 
 def _marks(

@@ -18,9 +18,14 @@ def segment_key(name: str) -> str:
     return name if re.fullmatch(r"\S*\d\S*", name) else fold(name).removesuffix(".")
 
 
+def _unwrapped(name: str) -> str:
+    """Exports write ="007" so that Excel keeps the zeros."""
+    return re.sub(r'^="(\d+)"$', r"\1", name)
+
+
 def name_values(tally: Mapping[str, int]) -> dict[str, str | None]:
     """Each distinct value to the commonest spelling of its name, or to None where it is blank."""
-    names = {text: name for text in tally if (name := tidy(text)) not in _BLANKS}
+    names = {text: name for text in tally if (name := _unwrapped(tidy(text))) not in _BLANKS}
     # Only where every value is whole: beside version 1.1, version 1.0 keeps its zero.
     if all(re.fullmatch(r"-?\d+([.,]00?)?", name) for name in names.values()):
         names = {text: plain(name) for text, name in names.items()}

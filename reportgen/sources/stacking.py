@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from reportgen.errors import InputError
+from reportgen.sources.reading import SLICE
 from reportgen.sources.roles import Roles
 
 CASE = "case"  # Equal for the rows of different models that are one case.
@@ -14,14 +15,20 @@ def split(
     rows: pl.DataFrame, names: Sequence[str], roles: Roles, classes: Sequence[str]
 ) -> list[pl.DataFrame]:
     """One frame for each name. With ids, each has `CASE` in place of `id` and is in one order of cases."""
-    model, rest = rows["model"], rows.drop("model")
-    frames = [rest.filter(model == n) for n in range(len(names))]
+    pieces = [
+        [part.drop("model").filter(part["model"] == n) for n in range(len(names))]
+        for part in (part.rechunk() for part in rows.iter_slices(SLICE))
+    ]
+    frames = [pl.concat(one_model) for one_model in zip(*pieces, strict=True)]
     if "id" not in rows.columns:
         return frames
     key = ["id"]
     if "time" in rows.columns and not all(_is_unique(frame, key) for frame in frames):
         key.append("time")  # One customer, scored each month.
-    same_order = all(frame.select(key).equals(frames[0].select(key)) for frame in frames[1:])
+    same_order = _same_keys(frames, key)
+    if not same_order:
+        frames = [frame.sort(key) for frame in frames]
+        same_order = _same_keys(frames, key)
     for name, frame in zip(names, frames[:1] if same_order else frames, strict=False):
         if not _is_unique(frame, key):
             repeated = frame["id"].filter(frame.select(key).is_duplicated())[0]
@@ -33,10 +40,14 @@ def split(
         cases = pl.int_range(len(frames[0]), dtype=pl.UInt32, eager=True).alias(CASE)
         frames = [frame.with_columns(cases) for frame in frames]
     else:
-        numbered = rows.select(key).unique().sort(key).with_row_index(CASE)
-        frames = [frame.join(numbered, on=key, nulls_equal=True).sort(CASE) for frame in frames]
+        numbered = rows.select(key).unique(maintain_order=True).with_row_index(CASE)
+        frames = [frame.join(numbered, on=key, nulls_equal=True, maintain_order="left") for frame in frames]
     _check_outcomes(frames, names, classes)
     return [frame.drop("id") for frame in frames]
+
+
+def _same_keys(frames: Sequence[pl.DataFrame], key: Sequence[str]) -> bool:
+    return all(frame.select(key).equals(frames[0].select(key)) for frame in frames[1:])
 
 
 def _is_unique(frame: pl.DataFrame, key: Sequence[str]) -> bool:

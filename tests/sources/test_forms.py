@@ -162,3 +162,15 @@ def test_the_result_tables_are_the_same_from_each_form(seed, save, tmp_path):
     ):
         assert_frame_equal(found.metrics, expected.metrics, rel_tol=1e-9)
         assert_frame_equal(found.costs, expected.costs, rel_tol=1e-9)
+
+
+def test_odd_text_in_names_and_values_reaches_the_page_as_text(tmp_path):
+    odd = ["<i>x</i>", "{{ 7*7 }}", "a\x1b\x00b", "^.*$", "東京"]
+    frame = customers(rows=500).with_columns(region=pl.Series(odd * 100)).rename({"score": "<u>s</u>"})
+    frame.write_csv(tmp_path / "{{ 6*7 }}.csv")
+    found = reportgen.evaluate(tmp_path / "{{ 6*7 }}.csv", actual="churned", score="<u>s</u>", by="region")
+    assert set(found.metrics["segment"].drop_nulls()) == set(odd)
+    reportgen.render(found, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert all(text in page for text in ("&lt;i&gt;x", "{{ 7*7 }}", "{{ 6*7 }}", "^.*$", "東京"))
+    assert not any(text in page for text in ("<i>x", "<u>s", "\x1b", "\x00"))

@@ -42,6 +42,8 @@ def test_harmless_habits_change_nothing(text, save):
         ('y,s,note\n1,0.9,"cut\n0,0.2,off\n', "line 2: a quoted field"),
         ("y,s,s\n1,0.9,0.1\n", "'s' is repeated in the header, in columns 2 and 3"),
         ("Title\ny,s\n\n1,0.9\n0,about 0.2\n", "input.csv, row 5: 'about 0.2' in column 's'"),
+        ("y,s\n1,90\n0,20%\n", "row 2: '90' in column 's' has no % sign"),
+        ("1,0.9\n0,0.2\n", "Add a header"),
         ("y,s\n", "no rows"),
         ("", "no rows"),
     ],

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -41,6 +41,7 @@ def test_a_number_that_could_be_read_two_ways_is_settled_by_other_columns_or_ask
     costs = {"cost": "fp=1,fn=v", "actual": "y"}
     assert column(read(save("y;s;v\n1;0,5;1.234\n"), score="s", **costs), "cost_0") == [1234]
     assert column(read(save("y;s;v\n1;0.5;1.234\n"), score="s", **costs), "cost_0") == [1.234]
+    assert "--decimal" in refusal(save("y\tp\tv\n1\t1\t1.000\n"), predicted="p", **costs)
     path = save("y;p;v\n1;1;1.234\n")
     assert "--decimal" in refusal(path, predicted="p", **costs)
     assert column(read(path, predicted="p", decimal=",", **costs), "cost_0") == [1234]
@@ -70,6 +71,12 @@ def test_a_row_that_is_left_out_does_not_stop_scores_being_probabilities():
 )
 def test_impossible_amounts_are_refused(setting, value, words):
     assert words in refusal(having(v=pl.Series([1, value], dtype=pl.Float64)), **ROLES, **{setting: "v"})
+
+
+@pytest.mark.parametrize("setting", ["actual", "score", "by", "time", "weight", "model"])
+@pytest.mark.parametrize("value", [timedelta(1), [1], {"a": 1}])
+def test_a_column_of_an_unusable_type_is_refused_by_name(setting, value):
+    assert "'v'" in refusal(having(v=[value]), **ROLES | {setting: "v"})
 
 
 def test_rows_with_a_zero_count_vanish():
@@ -154,6 +161,7 @@ def test_an_unknown_zone_or_encoding_is_refused(setting):
         (["West", "west ", "West", "a1B", "A1b"], ["West", "West", "West", "a1B", "A1b"]),
         ([1.0, float("nan")], ["1", "(missing)"]),
         (["1.0", "1.1", "1.10"], ["1.0", "1.1", "1.10"]),
+        (['="007"', "007"], ["007", "007"]),
         ([True, None], ["true", "(missing)"]),
         ([None, None], ["(missing)", "(missing)"]),
         ([date(2026, 1, 2)], ["2026-01-02"]),
@@ -202,6 +210,13 @@ def test_twelve_models_and_5000_segments_are_within_the_limits():
     n = np.arange(60_000)
     found = read(having(m=n // 5_000, g=(n % 5_000).astype(str)), **ROLES, model="m", by="g")
     assert [frame["by_0"].n_unique() for frame in found.rows.values()] == [5_000] * 12
+
+
+def test_a_large_table_keeps_each_rows_own_values():
+    n = np.arange(1_200_000)
+    frame = pl.DataFrame({"y": n % 3 == 0, "s": n, "g": pl.Series(["a", "b"]).gather(n // 1_000_000)})
+    rows = read(frame, **ROLES, by="g").rows["s"]
+    assert rows.select(y=pl.col("actual") == 1, s="score", g=pl.col("by_0").cast(pl.String)).equals(frame)
 
 
 def test_reading_a_file_imports_no_optional_library(save):

@@ -27,6 +27,7 @@ Content = Path | bytes
 
 _HEAD = 1 << 18
 _CHUNK = 1 << 20
+_GROUPED = re.compile(rb"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
 _QUOTED = re.compile(rb'"[^"\n]*"')
 
 
@@ -67,7 +68,9 @@ def scan_delimited(content: Content, name: str, wanted: Collection[str]) -> Part
         raise_if_empty=False,
         glob=False,
     )
-    return Part(name, frame, shape.lines + 1, decimal_commas=shape.separator == ";", spaced=True)
+    # Where commas separate the fields, 1.234 is surely a fraction. Elsewhere it may be thousands.
+    doubtful = shape.separator == ";" or (shape.separator != "," and bool(_GROUPED.search(head)))
+    return Part(name, frame, shape.lines + 1, decimal_commas=doubtful, spaced=True)
 
 
 def _find_shape(lines: list[str], wanted: Collection[str]) -> Shape:

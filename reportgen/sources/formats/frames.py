@@ -22,7 +22,7 @@ def open_frame(frame: Any, request: Request) -> Source:
         hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "__arrow_c_array__") or isinstance(frame, dict)
     ):
         raise InputError(
-            f"Can't read a {type(frame).__name__}. Give a path, or a Polars, pandas or Arrow frame."
+            f"Can't read {type(frame).__name__} objects. Give a path, or a Polars, pandas or Arrow frame."
         )
     with reading(NAME):
         return single(Part(NAME, pl.DataFrame(frame, strict=False).lazy()))
