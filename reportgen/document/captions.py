@@ -84,7 +84,10 @@ class Captions:
         if standing.has_clear_best and standing.metric == "auc":
             return f"{self.report.subject(standing.order[0])} ranks best"
         if row["recall"] and row["false_positive_rate"] is not None:
-            return f"It catches {self.w.share(row['recall'])} and wrongly flags {self.w.share(row['false_positive_rate'])}"
+            return (
+                f"It catches {self.w.share(row['recall'])} and wrongly flags "
+                f"{self.w.share(row['false_positive_rate'])}"
+            )
         return (
             f"The area under the curve is {self.w.figure('auc', row['auc'])}"
             if row["auc"] is not None
@@ -110,7 +113,10 @@ class Captions:
         baseline = self.report.baseline(row["model"], asked["scenario"])
         if now is None or not baseline or now == baseline["cost"]:
             return ""
-        return f"It now costs {'less' if now < baseline['cost'] else 'more'} than {BASELINES[baseline['policy']]}"
+        return (
+            f"It now costs {'less' if now < baseline['cost'] else 'more'} than "
+            f"{BASELINES[baseline['policy']]}"
+        )
 
     def _scenarios(self, row: Row, asked: Row) -> str:
         if len(self.report.settings.cost) != 1:

@@ -53,8 +53,8 @@ def for_notebook(results: Results) -> str:
     """In a frame, so that the notebook's styles and ours leave each other alone."""
     draft = compose(results, templating.environment().get_template("notebook.html"))
     return (
-        f'<iframe title="{escape(draft.report.summary.headline)}" sandbox srcdoc="{escape(draft.for_print())}" '
-        'style="width:100%;max-width:760px;height:1080px;border:0"></iframe>'
+        f'<iframe title="{escape(draft.report.summary.headline)}" srcdoc="{escape(draft.for_print())}" '
+        'sandbox style="width:100%;max-width:760px;height:1120px;border:0"></iframe>'
     )
 
 

@@ -62,7 +62,7 @@ class Report(Reading):
         return [name for name in self.settings.sections or TITLES if supported.get(name, True)]
 
     def found(self, *codes: str, model: str | None = "", by: str | None = None) -> list[Finding]:
-        """Findings with these codes: about the lead model or no model, unless `model` names one or is None."""
+        """Findings with these codes, about the lead model or none. `model` names another; None takes all."""
         wanted = (self.lead, None) if model == "" else (model,)
         return [
             finding

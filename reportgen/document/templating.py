@@ -98,7 +98,7 @@ def load(settings: Settings) -> jinja2.Template:
 
 @contextmanager
 def explained(settings: Settings) -> Iterator[None]:
-    """Jinja puts a template's own file and line into the traceback; the innermost of the user's is at fault."""
+    """Jinja puts templates' own files and lines in the traceback. The user's innermost is at fault."""
     try:
         yield
     except _MISTAKES as error:

@@ -13,30 +13,31 @@ _MANY_EXCLUDED = 0.1
 _TRUST = {
     "top": (
         "Trust the top of the list, and AUC",
-        "Only the top of a ranked list is acted on, so what counts is how many it finds there, with AUC to compare "
-        "models. Accuracy and kappa describe a cut-off that plays no part.",
+        "Only the top of a ranked list is acted on, so what counts is how many it finds there, with AUC to "
+        "compare models. Accuracy and kappa describe a cut-off that plays no part.",
     ),
     "limit": (
         "Trust the best cut-off within the limit",
-        "A limit must be respected, so what counts is how the model does at the best cut-off within it. Accuracy "
-        "ignores the limit, and AUC averages over cut-offs that break it.",
+        "A limit must be respected, so what counts is how the model does at the best cut-off within it. "
+        "Accuracy ignores the limit, and AUC averages over cut-offs that break it.",
     ),
     "cost": (
         "Trust the cost",
-        "Mistakes differ in cost, so what counts is the expected cost, with AUC to compare models that give scores. "
-        "Accuracy and kappa treat all mistakes alike, and may fall as the decisions get cheaper.",
+        "Mistakes differ in cost, so what counts is the expected cost, with AUC to compare models that "
+        "give scores. Accuracy and kappa treat all mistakes alike, and may fall as the decisions get "
+        "cheaper.",
     ),
     "accuracy": (
         "Trust accuracy and kappa",
-        "Both kinds of mistake cost the same, so accuracy, set against the naive model, is the figure to trust. "
-        "Kappa shows how much of it is more than luck.",
+        "Both kinds of mistake cost the same, so accuracy, set against the naive model, is the figure to "
+        "trust. Kappa shows how much of it is more than luck.",
     ),
     "unstated": (
         "Which figure to trust depends on a goal that wasn’t stated",
-        "No costs, list size or limit were given, so the goal is unstated. If all mistakes cost the same, trust "
-        "accuracy and kappa. If they differ, trust the expected cost, with AUC to compare models. To work down a "
-        "ranked list, trust AUC and the top of the list. If false alarms must be very rare, trust the best cut-off "
-        "under a cap on them.",
+        "No costs, list size or limit were given, so the goal is unstated. If all mistakes cost the same, "
+        "trust accuracy and kappa. If they differ, trust the expected cost, with AUC to compare models. To "
+        "work down a ranked list, trust AUC and the top of the list. If false alarms must be very rare, "
+        "trust the best cut-off under a cap on them.",
     ),
 }
 
@@ -58,8 +59,16 @@ def failed_gates(reading: Reading) -> Iterator[Finding]:
 
 def since_last_run(reading: Reading) -> Iterator[Finding]:
     for change in changes(reading.results):
+        if not (change.worse and change.beyond_noise):
+            yield Finding("change", "note", change.text, change.model)
+            continue
         yield Finding(
-            "change", "warning" if change.worse and change.beyond_noise else "note", change.text, change.model
+            "change",
+            "warning",
+            change.text,
+            change.model,
+            clause="it has slipped since the last run",
+            action="Find out what has changed in its inputs or its cases since then.",
         )
 
 
@@ -72,7 +81,10 @@ def exclusions(reading: Reading) -> Iterator[Finding]:
     share = total / max(description.rows_read, total)
     why = join(f"{clean(reason)} ({w.count(count)})" for reason, count in reasons.items())
     text = f"{w.count(total)} of the {w.count(description.rows_read)} rows ({w.share(share)}) "
-    text += f"{'was' if total == 1 else 'were'} left out: {why if len(reasons) > 1 else clean(next(iter(reasons)))}."
+    text += (
+        f"{'was' if total == 1 else 'were'} left out: "
+        f"{why if len(reasons) > 1 else clean(next(iter(reasons)))}."
+    )
     if share > _MANY_EXCLUDED:
         text += " If they differ from the rest, so will the true figures."
     yield Finding("rows_excluded", "warning" if share > _MANY_EXCLUDED else "note", text)
@@ -82,8 +94,8 @@ def which_metric(reading: Reading) -> Iterator[Finding]:
     headline, text = _TRUST[reading.goal]
     if reading.goal == "unstated" and not reading.is_binary:
         text = (
-            "No costs were given, so the goal is unstated. If all mistakes cost the same, trust accuracy and kappa. "
-            "If small classes matter as much as large ones, trust macro recall and macro F1. If mistakes differ in "
-            "cost, give a cost matrix and trust the expected cost."
+            "No costs were given, so the goal is unstated. If all mistakes cost the same, trust accuracy "
+            "and kappa. If small classes matter as much as large ones, trust macro recall and macro F1. If "
+            "mistakes differ in cost, give a cost matrix and trust the expected cost."
         )
     yield Finding("which_metric", "note", text, headline=headline)

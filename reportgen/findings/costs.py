@@ -7,7 +7,7 @@ from reportgen.findings.finding import Finding
 from reportgen.findings.lead import Standing
 from reportgen.findings.reading import Reading, rate
 from reportgen.settings.costs import Cost
-from reportgen.wording import a, capital, clean, join
+from reportgen.wording import a, capital, join
 
 BASELINES = {
     "flag_none": "flagging nobody",
@@ -34,16 +34,20 @@ def costs(reading: Reading, model: str) -> Iterator[Finding]:
 
 
 def stakes(reading: Reading, scenario: Cost) -> str:
-    """`A miss costs $180 and a false alarm $10`, whatever the scenario's cells are."""
+    """`A miss costs $180 and a false alarm costs $10`, whatever the scenario's cells are."""
     if scenario.matrix:
         return "Each kind of mistake has its own cost"
 
     def price(cell: float | str) -> str:
-        return f"its “{clean(cell)}”" if isinstance(cell, str) else reading.words.money(cell)
+        if isinstance(cell, str):
+            return f"costs the amount in {reading.words.label(cell)}"
+        return f"{'earns' if cell < 0 else 'costs'} {reading.words.money(abs(cell))}"
 
-    parts = [f"A miss costs {price(scenario.fn)}", f"{a(reading.nouns.false_alarm)} {price(scenario.fp)}"]
-    extras = (("a correct flag", scenario.tp), ("a correct pass", scenario.tn))
-    return join([*parts, *(f"{name} {price(cell)}" for name, cell in extras if cell)])
+    cells = {"a miss": scenario.fn, a(reading.nouns.false_alarm): scenario.fp}
+    cells |= {"a correct flag": scenario.tp, "a correct pass": scenario.tn}
+    return (
+        capital(join(f"{name} {price(cell)}" for name, cell in cells.items() if cell)) or "Nothing has a cost"
+    )
 
 
 def winner_changes(reading: Reading, standing: Standing) -> Iterator[Finding]:
@@ -66,7 +70,10 @@ def winner_changes(reading: Reading, standing: Standing) -> Iterator[Finding]:
         yield Finding("winner_changes", "warning" if clear else "note", text, headline=headline)
     elif [len(names) for names in winners.values()] == [len(scenarios)]:
         (model,) = winners
-        text = f"{reading.subject(model)} is the cheapest model on these {reading.nouns.cases} in every scenario."
+        text = (
+            f"{reading.subject(model)} is the cheapest model on these {reading.nouns.cases} in every "
+            "scenario."
+        )
         yield Finding("same_winner", "good", text, model, headline=text[:-1])
 
 
@@ -128,24 +135,26 @@ def _keep_cut_off(reading: Reading, model: str, scenario: Cost) -> Finding:
         return Finding(
             "set_cut_off",
             "good",
-            f"{stakes(reading, scenario)}. At a cut-off of {new}, {reading.name(model)} would cost about {ours}, "
-            f"against {theirs} for {rival}.",
+            f"{stakes(reading, scenario)}. At a cut-off of {new}, {reading.name(model)} would cost about "
+            f"{ours}, against {theirs} for {rival}.",
             model,
             headline=capital(clause),
             clause=clause,
-            action=f"Set the cut-off to {new}: the saving held on {reading.nouns.cases} not used to choose it.",
+            action=f"Set the cut-off to {new}: the saving held on {reading.nouns.cases} not used to choose "
+            "it.",
             stress=(ours, theirs),
         )
     saves = f"costs {w.money(saving['baseline_cost'] - now)} less than {rival}"
     return Finding(
         "keep_cut_off",
         "good",
-        f"{stakes(reading, scenario)}. At {reading.cut_off(model)}, {reading.name(model)} costs {w.money(now)}, "
-        f"against {theirs} for {rival}.",
+        f"{stakes(reading, scenario)}. At {reading.cut_off(model)}, {reading.name(model)} costs "
+        f"{w.money(now)}, against {theirs} for {rival}.",
         model,
         headline=f"{subject} {saves}, and no other cut-off is clearly cheaper",
         clause=f"it {saves}",
-        action=f"Keep the cut-off: no other was clearly cheaper on {reading.nouns.cases} not used to choose it.",
+        action=f"Keep the cut-off: no other was clearly cheaper on {reading.nouns.cases} not used to choose "
+        "it.",
         stress=(w.money(now), theirs),
     )
 
@@ -188,8 +197,8 @@ def _fixed_decisions(reading: Reading, model: str, scenario: Cost) -> Finding | 
     return Finding(
         "beats_baseline" if gap > 0 else "above_baseline",
         "good" if gap > 0 else "warning",
-        f"{stakes(reading, scenario)}. On these {reading.nouns.cases} {reading.name(model)} costs {w.money(now)}, "
-        f"against {w.money(baseline['cost'])} for {rival}.",
+        f"{stakes(reading, scenario)}. On these {reading.nouns.cases} {reading.name(model)} costs "
+        f"{w.money(now)}, against {w.money(baseline['cost'])} for {rival}.",
         model,
         headline=f"{reading.subject(model)} {claim} {rival} on these {reading.nouns.cases}",
         clause=f"it {claim} {rival}",
@@ -213,8 +222,8 @@ def _holds(reading: Reading, model: str, scenario: Cost) -> Finding | None:
     return Finding(
         "advice_holds",
         "note",
-        f"The costs needn’t be exact: a cut-off of {reading.words.advised(model, saving['threshold'])} is cheaper than the "
-        f"current decisions, and than flagging nobody or everybody, while a miss costs {span} times as much as "
-        f"{a(reading.nouns.false_alarm)}. You gave {w.trimmed(scenario.ratio)}.",
+        f"The costs needn’t be exact: a cut-off of {reading.words.advised(model, saving['threshold'])} is "
+        "cheaper than the current decisions, and than flagging nobody or everybody, while a miss costs "
+        f"{span} times as much as {a(reading.nouns.false_alarm)}. You gave {w.trimmed(scenario.ratio)}.",
         model,
     )

@@ -76,8 +76,8 @@ def _no_cut_off(reading: Reading, model: str) -> Finding:
     return Finding(
         "no_cut_off",
         "note",
-        f"{reading.subject(model)} has an AUC of {w.figure('auc', row['auc'])}. Its scores are not probabilities "
-        "and no cut-off was given, so only its ranking can be judged.",
+        f"{reading.subject(model)} has an AUC of {w.figure('auc', row['auc'])}. Its scores are not "
+        "probabilities and no cut-off was given, so only its ranking can be judged.",
         model,
         headline=f"{reading.subject(model)} {ranks}, but has no cut-off yet",
         clause="it has no cut-off yet",
@@ -110,7 +110,7 @@ def _flags_alike(reading: Reading, model: str) -> Finding | None:
         text,
         model,
         headline=headline,
-        clause=f"it flags {who} at {cut_off}",
+        clause=f"it flags {who}" + f" at {cut_off}" * (reading.results.thresholds[model] is not None),
         action=action,
     )
 
@@ -124,7 +124,8 @@ def _an_example(reading: Reading, model: str) -> str:
         return ""
     return (
         f"At {reading.words.advised(model, best['threshold'])}, for example, it would have caught "
-        f"{w.share(rate(best, 'tp', 'fn'))} of {n.positives} by flagging {w.count(best['flagged'])} {n.cases}."
+        f"{w.share(rate(best, 'tp', 'fn'))} of {n.positives} by flagging {w.count(best['flagged'])} "
+        f"{n.cases}."
     )
 
 
@@ -145,6 +146,8 @@ def _below_naive(reading: Reading, model: str) -> Finding | None:
         text += "where that naive model finds none."
         headline += f", though it finds {w.share(row['recall'])} of {n.positives}"
         action = _break_even(reading, model)
+    elif reading.is_binary and _how_it_ranks(reading, model):
+        action = f"Its scores do rank the {n.cases}, so try another cut-off. {_STATE_COSTS}"
     severity = "warning" if reading.goal == "accuracy" else _weight(reading)
     if severity == "note" and (row["kappa"] or 0) > 0:
         text += " That is common when the aim is not accuracy, and is no fault in itself."
@@ -185,7 +188,8 @@ def _false_alarms(reading: Reading, model: str) -> Finding | None:
         headline=f"{reading.subject(model)} finds {w.share(row['recall'])} of {n.positives}, "
         f"{'but' if row['recall'] >= 0.5 else 'and'} {clause}",
         clause=clause,
-        action=f"Use it only where {a(n.false_alarm)} costs little next to a miss; otherwise it should flag fewer.",
+        action=f"Use it only where {a(n.false_alarm)} costs little next to a miss; otherwise it should flag "
+        "fewer.",
         stress=(w.count(row["fp"]),),
     )
 
@@ -247,6 +251,6 @@ def _tally(reading: Reading, model: str) -> str:
     w, row = reading.words, reading.whole[model]
     where = "" if reading.results.thresholds[model] is None else f" at {reading.cut_off(model)}"
     return (
-        f"{reading.subject(model)} catches {w.count(row['tp'])} of the {w.positives(row['positives'])}{where}, "
-        f"and raises {w.false_alarms(row['fp'])}."
+        f"{reading.subject(model)} catches {w.count(row['tp'])} of the "
+        f"{w.positives(row['positives'])}{where}, and raises {w.false_alarms(row['fp'])}."
     )

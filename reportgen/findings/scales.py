@@ -41,7 +41,10 @@ def _kappa(reading: Reading, row: Row) -> str:
     if row["kappa"] < 1e-12:
         return f"{guessing} The model does no better."
     digits = len(w.figure("kappa", row["kappa"]).partition(w.decimal)[2]) - 2
-    return f"{guessing} The model closes {w.share(row['kappa'], digits)} of the gap from there to never being wrong."
+    return (
+        f"{guessing} The model closes {w.share(row['kappa'], digits)} of the gap from there to never being "
+        "wrong."
+    )
 
 
 def _doubt(reading: Reading, metric: str, row: Row) -> str:

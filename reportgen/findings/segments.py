@@ -27,8 +27,8 @@ def weak_segments(reading: Reading) -> Iterator[Finding]:
             "weak_segment",
             "warning",
             f"{reading.subject(model)} is weaker for {where}: {MEASURES.get(metric, metric)} "
-            f"{w.figure(metric, row['value'])} against {w.figure(metric, row['reference'])} in the other segments, "
-            "which is more than noise.",
+            f"{w.figure(metric, row['value'])} against {w.figure(metric, row['reference'])} in the other "
+            "segments, which is more than noise.",
             model,
             row["by"],
             row["segment"],
@@ -81,9 +81,9 @@ def costliest_segments(reading: Reading, model: str) -> Iterator[Finding]:
         yield Finding(
             "costliest_segment",
             "note",
-            f"Of the {w.money(total)} that {reading.name(model)} costs now, {w.share(row['cost'] / total)} comes from "
-            f"{w.segment(by, row['segment'])}, which has {w.share(size[0]['n'] / reading.whole[model]['n'])} of the "
-            f"{reading.nouns.cases}.",
+            f"Of the {w.money(total)} that {reading.name(model)} costs now, {w.share(row['cost'] / total)} "
+            f"comes from {w.segment(by, row['segment'])}, which has "
+            f"{w.share(size[0]['n'] / reading.whole[model]['n'])} of the {reading.nouns.cases}.",
             model,
             by,
             row["segment"],
@@ -104,8 +104,8 @@ def gaps(reading: Reading, model: str) -> Iterator[Finding]:
         yield Finding(
             f"{row['metric']}_gap",
             "note",
-            f"{reading.subject(model)} {verb} {high} of {whom} in {w.segment(row['by'], row['highest'])} but {low} in "
-            f"{w.segment(row['by'], row['lowest'])}, a gap that is more than noise.",
+            f"{reading.subject(model)} {verb} {high} of {whom} in {w.segment(row['by'], row['highest'])} "
+            f"but {low} in {w.segment(row['by'], row['lowest'])}, a gap that is more than noise.",
             model,
             row["by"],
             headline=capital(f"the share of {whom} that it {verb} differs by {breakdown(row['by'])}"),

@@ -15,16 +15,25 @@ def worth(reading: Reading, model: str, findings: Sequence[Finding]) -> str:
         return "That can’t be said yet."
     if reading.goal == "top" and row["top_lift"] is not None:
         chance = w.count(row["top_size"] * row["base_rate"])
-        return f"{w.positives(row['top_positives'])} reached with {targets.top_list(reading)}, against about {chance} by picking at random."
+        return (
+            f"{w.positives(row['top_positives'])} reached with {targets.top_list(reading)}, against about "
+            f"{chance} by picking at random."
+        )
     if reading.goal == "limit" and (best := targets.limited(reading, model))["tp"]:
-        return f"{w.count(best['tp'])} of the {w.positives(row['positives'])} caught within the limit, with {w.false_alarms(best['fp'])}."
+        return (
+            f"{w.count(best['tp'])} of the {w.positives(row['positives'])} caught within the limit, with "
+            f"{w.false_alarms(best['fp'])}."
+        )
     if reading.goal != "limit" and (money := _money(reading, model, findings)):
         return money
     unpriced = "" if reading.scenario else " No costs were given, so this report puts no price on that."
     if row["accuracy"] is None:
         return "That depends on a cut-off, and none has been set."
     if reading.is_binary:
-        return f"{w.count(row['tp'])} of the {w.positives(row['positives'])} caught, with {w.false_alarms(row['fp'])}.{unpriced}"
+        return (
+            f"{w.count(row['tp'])} of the {w.positives(row['positives'])} caught, with "
+            f"{w.false_alarms(row['fp'])}.{unpriced}"
+        )
     ours, naive = w.shares(row["accuracy"], row["naive_accuracy"])
     return f"{ours} of {n.cases} get the right class, against {naive} by {reading.naive(model)}.{unpriced}"
 
@@ -39,9 +48,15 @@ def _money(reading: Reading, model: str, findings: Sequence[Finding]) -> str:
     now = reading.cost(model, scenario, "current")["cost"]
     cut_off = reading.words.advised(model, saving["threshold"])
     if switch := switch_costs(reading, model):
-        return f"About {w.money(switch[0] - switch[1])} saved {size}, by switching to {reading.name(model)} at a cut-off of {cut_off}."
+        return (
+            f"About {w.money(switch[0] - switch[1])} saved {size}, by switching to {reading.name(model)} at "
+            f"a cut-off of {cut_off}."
+        )
     if "saving" in codes:
-        return f"About {w.money(saving['saving'])} saved {size}, by moving {reading.name(model)} to a cut-off of {cut_off}."
+        return (
+            f"About {w.money(saving['saving'])} saved {size}, by moving {reading.name(model)} to a cut-off "
+            f"of {cut_off}."
+        )
     if "set_cut_off" in codes:
         return f"About {w.money(saving['gain'])} saved {size}, against {rival}."
     if codes & {"keep_cut_off", "beats_baseline"}:

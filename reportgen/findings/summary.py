@@ -77,13 +77,13 @@ def _first(findings: Iterable[Finding], *codes: str) -> Finding | None:
 
 
 def _verdict(reading: Reading, findings: list[Finding], own: list[Finding]) -> tuple[Finding, list[Finding]]:
-    """What page one says first, and the findings that went into it. The worse the news, the earlier its turn."""
+    """What page one says first, and the findings that went into it. Worse news gets an earlier turn."""
     bad = [finding for finding in own if finding.is_bad]
     for codes in (UNUSABLE, ("switch_model",), ("period_drop",)):
         if news := _first(own if codes is UNUSABLE else bad, *codes):
             return news, [news]
     main, champion = _main(reading, own), _first(findings, *CHAMPION)
-    if not main.is_bad and (flaw := _first(bad, "weak_segment", "weak_class")):
+    if not main.is_bad and (flaw := _first(bad, "weak_segment", "weak_class", "change")):
         return _with_flaw(reading, main, flaw), [main, flaw]
     link = "and" if main.severity == "good" else "but"
     if champion and not main.is_bad and reading.goal not in ("top", "limit"):
@@ -106,7 +106,7 @@ def _with_flaw(reading: Reading, main: Finding, flaw: Finding) -> Finding:
     }
     if main.code in opening:
         overall = f"{subject} {opening[main.code]}"
-    text = main.text if flaw.code == "weak_class" else flaw.text
+    text = flaw.text if flaw.code == "weak_segment" else main.text
     return replace(flaw, headline=f"{overall}, but {flaw.clause}", text=text)
 
 

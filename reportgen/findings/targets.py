@@ -20,8 +20,9 @@ def top(reading: Reading, model: str) -> Iterator[Finding]:
         return
     listed, found = top_list(reading), w.positives(row["top_positives"])
     text = (
-        f"Of the {w.cases(row['top_size'])} that {reading.name(model)} puts on the list, {w.count(row['top_positives'])} "
-        f"are {n.positives}. A random list as long would hold about {w.count(row['top_size'] * row['base_rate'])}."
+        f"Of the {w.cases(row['top_size'])} that {reading.name(model)} puts on the list, "
+        f"{w.count(row['top_positives'])} are {n.positives}. A random list as long would hold about "
+        f"{w.count(row['top_size'] * row['base_rate'])}."
     )
     if row["top_size"] >= row["n"] * (1 - 1e-9):
         clause = f"{listed} takes in every {n.case}"
@@ -45,7 +46,8 @@ def top(reading: Reading, model: str) -> Iterator[Finding]:
             "good",
             text,
             model,
-            headline=f"{capital(clause)}, {w.number(row['top_lift'], 1 if row['top_lift'] >= 1.05 else 2)} times as many as a random list",
+            headline=f"{capital(clause)}, {w.number(row['top_lift'], 1 if row['top_lift'] >= 1.05 else 2)} "
+            "times as many as a random list",
             clause=clause,
             action="Work down the list from the highest score; no cut-off is needed.",
             stress=(w.count(row["top_positives"]),),
@@ -100,8 +102,8 @@ def _within_limit(reading: Reading, model: str) -> Finding:
     cut_off = reading.words.advised(model, best["threshold"], digits=6)
     caught, broken = w.share(rate(best, "tp", "fn")), breach(reading, model)
     text = (
-        f"The limit is {demands(reading)}. At a cut-off of {cut_off}, {reading.name(model)} meets it, catching "
-        f"{caught} of {n.positives} with {w.false_alarms(best['fp'])}."
+        f"The limit is {demands(reading)}. At a cut-off of {cut_off}, {reading.name(model)} meets it, "
+        f"catching {caught} of {n.positives} with {w.false_alarms(best['fp'])}."
     )
     clause = f"within the limit it catches {caught} of {n.positives}"
     headline = f"Within the limit, {reading.name(model)} catches {caught} of {n.positives}"
@@ -118,7 +120,8 @@ def _within_limit(reading: Reading, model: str) -> Finding:
         model,
         headline=capital(headline),
         clause=clause,
-        action=f"Use that cut-off, and keep watch: it was chosen on these {n.cases}, so new ones may fall just outside the limit.",
+        action=f"Use that cut-off, and keep watch: it was chosen on these {n.cases}, so new ones may fall "
+        "just outside the limit.",
         stress=(cut_off,),
     )
 
@@ -130,7 +133,10 @@ def _out_of_reach(reading: Reading, model: str) -> Finding:
     )
     action = "Relax the limit, or find a better model."
     if limited(reading, model)["tp"] == 0 and reading.scenario:
-        text = f"The limit is {demands(reading)}. Within it, the cheapest choice for {name} catches no {n.positives}."
+        text = (
+            f"The limit is {demands(reading)}. Within it, the cheapest choice for {name} catches no "
+            f"{n.positives}."
+        )
     clause = f"it catches no {n.positives} within the limit"
     headline = f"{reading.subject(model)} catches no {n.positives} within the limit"
     if limited(reading, model)["tp"] is None:
@@ -147,7 +153,8 @@ def _fixed_decisions(reading: Reading, model: str) -> Finding:
     return Finding(
         "limit_broken" if broken else "within_limit",
         "warning" if broken else "good",
-        f"The limit is {demands(reading)}, and {reading.name(model)} {'' if broken else 'meets it: it '}{does}.",
+        f"The limit is {demands(reading)}, and {reading.name(model)} "
+        f"{'' if broken else 'meets it: it '}{does}.",
         model,
         headline=f"{reading.subject(model)} {claim}: it {does}",
         clause=f"it {claim}",

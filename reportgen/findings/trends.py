@@ -46,10 +46,16 @@ def _drops(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]:
     for row in (row for row in judged if row["alarm"]):
         metric, latest, when = row["metric"], judged[-1], _when(reading, row)
         recovered = not latest["alarm"] and latest["value"] > (row["value"] + row["reference"]) / 2
-        text = f"{reading.subject(model)}’s {MEASURES[metric]} fell to {w.figure(metric, row['value'])} {when}, from "
+        text = (
+            f"{reading.subject(model)}’s {MEASURES[metric]} fell to {w.figure(metric, row['value'])} "
+            f"{when}, from "
+        )
         text += f"{w.figure(metric, row['reference'])} before, which is more than noise."
         if latest is not row:
-            text += f" It was {'back at ' * recovered}{w.figure(metric, latest['value'])} {_when(reading, latest)}."
+            text += (
+                f" It was {'back at ' * recovered}{w.figure(metric, latest['value'])} "
+                f"{_when(reading, latest)}."
+            )
         found.append(
             Finding(
                 "period_drop",
@@ -59,7 +65,8 @@ def _drops(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]:
                 period=row["period"],
                 headline=f"{reading.subject(model)} {'dipped' if recovered else 'got worse'} {when}",
                 clause=f"it got worse {when}",
-                action=f"Find out what changed in its inputs or in the {reading.nouns.cases}, and consider retraining.",
+                action=f"Find out what changed in its inputs or in the {reading.nouns.cases}, and consider "
+                "retraining.",
             )
         )
     yield from sorted(found, key=lambda finding: not finding.is_bad)
@@ -69,10 +76,16 @@ def _steady(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]
     judged = [row for row in tests if row["p_value"] is not None]
     every = reading.results.every
     if not judged:
-        text = f"No trend can be tested: that takes at least two {every}s with enough {reading.nouns.cases} to judge."
+        text = (
+            f"No trend can be tested: that takes at least two {every}s with enough {reading.nouns.cases} to "
+            "judge."
+        )
         yield Finding("no_trend", "note", text, model, headline="There is too little data to show a trend")
     elif not any(row["alarm"] for row in judged):
-        text = f"In no {every} did {reading.name(model)}’s {MEASURES[judged[0]['metric']]} fall below that of the "
+        text = (
+            f"In no {every} did {reading.name(model)}’s {MEASURES[judged[0]['metric']]} fall below that of "
+            "the "
+        )
         text += "earlier ones by more than noise."
         yield Finding(
             "steady", "good", text, model, headline=f"{reading.subject(model)} shows no clear decline"
@@ -81,7 +94,10 @@ def _steady(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]
 
 def _base_rate_shift(reading: Reading, row: Row, skill: list[Row]) -> Finding:
     now, before = reading.words.shares(row["value"], row["reference"], 1)
-    text = f"{now} of {reading.nouns.cases} were {reading.nouns.positives} {_when(reading, row)}, against {before} before."
+    text = (
+        f"{now} of {reading.nouns.cases} were {reading.nouns.positives} {_when(reading, row)}, against "
+        f"{before} before."
+    )
     same = next(
         (test for test in skill if test["period"] == row["period"] and test["p_value"] is not None), None
     )
@@ -108,15 +124,24 @@ def _rate_shift(reading: Reading, row: Row) -> Finding:
 
 
 def _score_shift(reading: Reading, row: Row) -> Finding:
-    text = f"The scores {_when(reading, row)} were spread differently from those of the first {reading.results.every} "
-    text += f"(stability index {reading.words.figure('psi', row['value'])}), so the cut-off may need another look."
+    text = (
+        f"The scores {_when(reading, row)} were spread differently from those of the first "
+        f"{reading.results.every} "
+    )
+    text += (
+        f"(stability index {reading.words.figure('psi', row['value'])}), so the cut-off may need another "
+        "look."
+    )
     return Finding("score_shift", "note", text, row["model"], period=row["period"])
 
 
 def _incomplete(reading: Reading, model: str) -> Iterator[Finding]:
     partial = rows(reading.results.figures, pl.col("incomplete"), model=model, by=None, **{"class": None})
     for row in partial:
-        text = f"The data covers only part of {reading.words.period(row['period'])}: its rates are tested like the "
+        text = (
+            f"The data covers only part of {reading.words.period(row['period'])}: its rates are tested like "
+            "the "
+        )
         yield Finding(
             "incomplete_period",
             "note",

@@ -25,9 +25,12 @@ def too_few(reading: Reading, model: str) -> Finding:
     else:
         headline = f"Too few {scarce} to judge {reading.name(model)}"
         text = f"The data holds {w.positives(row['positives'])} and {w.negatives(sizes[n.negatives])}. "
-        text += "With under 20 of either kind"
-        text += ", allowing for the weights," if reading.settings.weight else ","
-        text += " the figures could easily be luck."
+        why = (
+            "The weights make one kind count for under 20, so"
+            if reading.settings.weight
+            else "With under 20 of one kind,"
+        )
+        text += f"{why} the figures could easily be luck."
     return Finding("too_few", "note", text, model, headline=headline, action=more)
 
 
@@ -68,8 +71,11 @@ def no_signal(reading: Reading, model: str) -> Finding | None:
     return Finding(
         "no_signal",
         "critical",
-        f"{reading.subject(model)} has {name} of {w.figure(metric, row[metric])}{interval}, where guessing at random gets {w.trimmed(chance)}.",
+        f"{reading.subject(model)} has {name} of {w.figure(metric, row[metric])}{interval}, where guessing "
+        f"at random gets {w.trimmed(chance)}.",
         model,
-        headline=f"{reading.subject(model)} {'does worse' if worse else 'is not clearly better'} than guessing",
-        action="Don’t rely on it yet. Check that predictions and outcomes line up, then look for better inputs.",
+        headline=f"{reading.subject(model)} {'does worse' if worse else 'is not clearly better'} than "
+        "guessing",
+        action="Don’t rely on it yet. Check that predictions and outcomes line up, then look for better "
+        "inputs.",
     )

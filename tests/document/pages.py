@@ -16,7 +16,9 @@ LEAKS = re.compile(r"\b(None(?! of)|nan|NaN|null|Undefined(?! because))\b|\{\{|\
 
 def styled(evaluation, **settings):
     given = load_settings(**settings)
-    return replace(evaluation, settings=evaluation.settings.model_copy(update={k: getattr(given, k) for k in settings}))
+    return replace(
+        evaluation, settings=evaluation.settings.model_copy(update={k: getattr(given, k) for k in settings})
+    )
 
 
 def html(evaluation, **settings):
@@ -38,7 +40,9 @@ def text_of(page):
 
 def words_by_page(data):
     """For each page its width and height, and each word as (text, left, top, right, bottom) in points."""
-    found = subprocess.run(["pdftotext", "-bbox", "-", "-"], input=data, capture_output=True, check=True).stdout.decode()
+    found = subprocess.run(
+        ["pdftotext", "-bbox", "-", "-"], input=data, capture_output=True, check=True
+    ).stdout.decode()
     word = r'<word xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</word>'
     return [
         (float(width), float(height), [(unescape(m[4]), *map(float, m[:4])) for m in re.findall(word, body)])

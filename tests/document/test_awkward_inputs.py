@@ -25,7 +25,10 @@ def widest(segments):
     frame = scores(20_000, rate=0.4, **{long_name("Model", i): 1 + i / 10 for i in range(12)})
     names = pl.Series([long_name("Shop", i) for i in range(segments)])
     frame = frame.with_columns(shop=names.gather(rng.zipf(1.2, len(frame)) % segments))
-    words = {"cases": "long-standing business account holders", "positives": "account holders who cancel early"}
+    words = {
+        "cases": "long-standing business account holders",
+        "positives": "account holders who cancel early",
+    }
     costs = [f"name={long_name('Plan', i)},fp=1250000,fn={i}750000" for i in (1, 9)]
     return scored(frame, by="shop", cost=costs, currency="NT$", words=words, title=long_name("Title", 0))
 
@@ -33,7 +36,16 @@ def widest(segments):
 def odd_names():
     frame = months(*(scores(900, seed=i, rate=0.4, s=2 - i * 0.7) for i in range(3))).rename({"s": ODD[3]})
     frame = frame.with_columns(city=pl.Series(ODD * 450))
-    return scored(frame, by="city", time="day", every="month", top=100, title=ODD[0], paper="Letter", gate="metric=auc,min=0.99,by=city")
+    return scored(
+        frame,
+        by="city",
+        time="day",
+        every="month",
+        top=100,
+        title=ODD[0],
+        paper="Letter",
+        gate="metric=auc,min=0.99,by=city",
+    )
 
 
 def thirty_classes():
@@ -62,7 +74,9 @@ def test_no_text_leaves_its_page_and_none_is_a_leak(name, template):
     is_huge = (name, template) == ("12 models, 500 segments", "validation")
     pages = words_by_page(pdf(widest(8) if is_huge else evaluated(name), template=template))
     for width, height, words in pages:
-        assert [word for word in words if word[1] < MARGIN - 2 or word[3] > width - MARGIN + 2 or word[4] > height] == []
+        assert [
+            word for word in words if word[1] < MARGIN - 2 or word[3] > width - MARGIN + 2 or word[4] > height
+        ] == []
         assert not LEAKS.search(" ".join(word[0] for word in words))
     if template == "brief":
         assert len(pages) == 1
@@ -87,21 +101,35 @@ def random_evaluation(seed):
     models = {name: pick(0.001, 0.5, 2, 2, 9) for name in "abc"[: pick(1, 1, 2, 3)]}
     rows, rate, shift = pick(3, 60, 600, 600), pick(0.02, 0.3, 0.5, 0.9), pick(0, 0, -9, 9)
     frame = months(*(scores(rows, rate, shift, seed + month, **models) for month in range(pick(1, 2))))
-    frame = frame.with_columns(g=pl.Series(rng.choice(["u", "v"], len(frame))), w=rng.lognormal(size=len(frame)))
+    frame = frame.with_columns(
+        g=pl.Series(rng.choice(["u", "v"], len(frame))), w=rng.lognormal(size=len(frame))
+    )
     first = pl.col("a")
     frame = frame.with_columns(a=pick(first, first, 1 - first, first * 100, first.round(0), first * 0 + 0.3))
     settings = {"score": list(models)}
     if pick(False, False, False, True):
         frame, settings = frame.with_columns(pl.col(*models) >= 0.5), {"predicted": list(models)}
     options = {
-        "cost": pick("fp=1,fn=1", "fp=1,fn=20", "fp=9,fn=1", "fp=0,fn=1", "fp=1,fn=w", "fp=2,tp=-30", ["fp=1,fn=2", "fp=5,fn=1"]),
+        "cost": pick(
+            "fp=1,fn=1",
+            "fp=1,fn=20",
+            "fp=9,fn=1",
+            "fp=0,fn=1",
+            "fp=1,fn=w",
+            "fp=2,tp=-30",
+            ["fp=1,fn=2", "fp=5,fn=1"],
+        ),
         **{"by": "g", "weight": "w", "time": "day", "naive_class": pick("true", "false")},
         **({"champion": "a"} if len(models) > 1 else {}),
     }
     if "score" in settings:
         limit = pick("max_false_positive_rate", "min_recall", "min_precision")
-        options |= pick({}, {"top": pick(5, "10%", 10**6)}, {limit: pick(0, 0.05, 0.9, 1)}) | {"threshold": 0.2}
-    return reportgen.evaluate(frame, actual="y", **settings, **{k: v for k, v in options.items() if rng.random() < 0.5})
+        options |= pick({}, {"top": pick(5, "10%", 10**6)}, {limit: pick(0, 0.05, 0.9, 1)}) | {
+            "threshold": 0.2
+        }
+    return reportgen.evaluate(
+        frame, actual="y", **settings, **{k: v for k, v in options.items() if rng.random() < 0.5}
+    )
 
 
 def test_any_mix_of_settings_gives_a_complete_page_one():
@@ -109,7 +137,9 @@ def test_any_mix_of_settings_gives_a_complete_page_one():
         summary = findings.summarise(random_evaluation(seed))
         sentences = [*summary.advice, *(finding.text for finding in summary.findings)]
         assert all(text.endswith(".") for text in sentences), seed
-        said = " ".join([summary.headline, *sentences, *(" ".join(vars(f).values()) for f in summary.figures)])
+        said = " ".join(
+            [summary.headline, *sentences, *(" ".join(vars(f).values()) for f in summary.figures)]
+        )
         assert not LEAKS.search(said), seed
         assert "–" not in said, seed
         assert 1 <= len(summary.figures) <= 3 >= len(summary.worth_knowing), seed

@@ -21,7 +21,9 @@ def test_paper_logo_font_and_footer_reach_the_pdf(labels, tmp_path):
     Image.new("RGB", (90, 30), "red").save(tmp_path / "logo.png")
     line = 'Secret: "board" } only </style>'
     font = font_source_sans_pro.font_files_ttf["SourceSansProIt"]
-    pages = reader(pdf(labels, paper="letter", logo=tmp_path / "logo.png", font=font, confidentiality=line)).pages
+    pages = reader(
+        pdf(labels, paper="letter", logo=tmp_path / "logo.png", font=font, confidentiality=line)
+    ).pages
     assert (pages[0].mediabox.width, pages[0].mediabox.height, len(pages[0].images)) == (612, 792, 1)
     assert all(line in page.extract_text() for page in pages)
     names = [entry["/BaseFont"] for entry in pages[0]["/Resources"]["/Font"].values()]
@@ -75,7 +77,9 @@ def test_a_template_can_replace_one_block(labels, tmp_path, name):
 
 def test_a_template_can_stand_alone_and_is_escaped(labels, tmp_path):
     own(tmp_path, "{{ summary.title }}", "title.j2")
-    template = own(tmp_path, '{% include "title.j2" %} {{ w.share(lead.recall) }} {{ lead.auc }} {{ chart("rates") }}')
+    template = own(
+        tmp_path, '{% include "title.j2" %} {{ w.share(lead.recall) }} {{ lead.auc }} {{ chart("rates") }}'
+    )
     assert html(labels, template=template, title="R&D").startswith("R&amp;D 71% – <svg")
 
 
@@ -98,7 +102,9 @@ def test_a_job_file_s_template_is_beside_it(tmp_path):
     ],
 )
 def test_a_mistake_in_a_template_names_its_file_and_line(labels, tmp_path, mistake, reason):
-    template = own(tmp_path, f'{{% extends "standard.html" %}}\n{{% block methods %}}\n{mistake}\n{{% endblock %}}')
+    template = own(
+        tmp_path, f'{{% extends "standard.html" %}}\n{{% block methods %}}\n{mistake}\n{{% endblock %}}'
+    )
     with pytest.raises(InputError, match=rf"own\.html, line 3: .*{reason}"):
         html(labels, template=template)
 

@@ -8,6 +8,7 @@ import pytest
 
 import reportgen
 from reportgen import document, findings, metrics
+from reportgen.errors import InputError
 from reportgen.evaluation.results import Previous
 from tests.document.pages import html, pdf, reader, text_of, words_by_page
 from tests.findings.stories import matrix, regions, scored, scores
@@ -28,7 +29,9 @@ def test_the_pdf_is_tagged_titled_dated_and_bookmarked(standard):
     assert (read.metadata.title, read.metadata.creation_date.date()) == ("Churn", date(2026, 3, 2))
     assert read.root_object["/Lang"] == "en"
     assert read.root_object["/MarkInfo"]["/Marked"]
-    assert {"Costs", "Segments", "Glossary"} <= {mark.title for mark in read.outline if not isinstance(mark, list)}
+    assert {"Costs", "Segments", "Glossary"} <= {
+        mark.title for mark in read.outline if not isinstance(mark, list)
+    }
 
 
 def test_every_figure_in_the_pdf_has_alt_text(standard):
@@ -52,7 +55,9 @@ def test_no_page_is_mostly_blank(standard):
 
 
 def test_the_files_are_small_and_do_not_grow_with_the_rows(standard, two_models):
-    large = reportgen.evaluate(predictions(150_000, digits=9), actual="y", score=["a", "b"], by="region", cost="fp=10,fn=180")
+    large = reportgen.evaluate(
+        predictions(150_000, digits=9), actual="y", score=["a", "b"], by="region", cost="fp=10,fn=180"
+    )
     assert len(standard) < 300_000
     assert max(len(html(two_models)), len(html(large))) < 350_000
 
@@ -68,10 +73,18 @@ def test_the_html_refers_to_nothing_outside_itself(two_models):
 
 
 def test_sections_that_the_input_does_not_support_are_absent():
-    assert sections(html(matrix(25, 1032, 36, 9428))) == ["summary", "decisions", "costs", "methods", "glossary"]
+    assert sections(html(matrix(25, 1032, 36, 9428))) == [
+        "summary",
+        "decisions",
+        "costs",
+        "methods",
+        "glossary",
+    ]
 
 
-@pytest.mark.parametrize(("settings", "origin"), [({}, "in these cases"), ({"naive_class": "1"}, "in the training data")])
+@pytest.mark.parametrize(
+    ("settings", "origin"), [({}, "in these cases"), ({"naive_class": "1"}, "in the training data")]
+)
 def test_the_naive_model_comes_with_its_origin(settings, origin):
     assert f"the most common class {origin}" in text_of(html(matrix(60, 24, 25, 300, **settings)))
 
@@ -113,10 +126,22 @@ def test_the_brief_answers_an_executive_s_questions(two_models):
 def test_the_validation_pack_records_what_was_tested(tmp_path):
     source = tmp_path / "scored.csv"
     predictions(400).write_csv(source)
-    given = {"purpose": "Rank leads", "owner": "Ana", "limitations": ["Retail only"], "template": "validation"}
+    given = {
+        "purpose": "Rank leads",
+        "owner": "Ana",
+        "limitations": ["Retail only"],
+        "template": "validation",
+    }
     page = html(reportgen.evaluate(source, actual="y", score="a", threshold=0.4, **given))
     text = text_of(page)
-    expected = ["Rank leads", "Owner Ana", "Retail only", "threshold 0.4", f"polars {pl.__version__}", "Signature"]
+    expected = [
+        "Rank leads",
+        "Owner Ana",
+        "Retail only",
+        "threshold 0.4",
+        f"polars {pl.__version__}",
+        "Signature",
+    ]
     assert [part for part in expected if part not in text] == []
     assert hashlib.sha256(source.read_bytes()).hexdigest() in text
     assert re.search("Passed Better than guessing .* Not applicable No weak segment", text)
@@ -124,7 +149,9 @@ def test_the_validation_pack_records_what_was_tested(tmp_path):
 
 
 def test_the_contents_give_true_page_numbers():
-    pages = [page.extract_text() for page in reader(pdf(matrix(60, 24, 25, 300), template="validation")).pages]
+    pages = [
+        page.extract_text() for page in reader(pdf(matrix(60, 24, 25, 300), template="validation")).pages
+    ]
     for title, heading in (("Checks", "standard checks"), ("Sign-off", "The reviewers’ decision")):
         assert heading in pages[int(re.search(rf"{title}\s*(\d+)", pages[0])[1]) - 1]
 
@@ -145,3 +172,9 @@ def test_a_notebook_shows_page_one_in_a_frame(two_models):
     assert frame.startswith("<iframe")
     assert "The models side by side" in frame
     assert "Glossary" not in frame
+
+
+def test_a_validation_pack_too_long_to_print_is_refused_with_a_way_out():
+    frame = scores(12_000, a=1, b=2, c=3).with_columns(shop=(pl.int_range(12_000) % 3_400).cast(pl.String))
+    with pytest.raises(InputError, match=r"10,203 rows.*\.xlsx"):
+        html(scored(frame, by="shop"), template="validation")

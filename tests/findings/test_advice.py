@@ -61,7 +61,9 @@ def test_a_model_is_best_only_when_the_data_shows_it():
     [(4, "Switch from old to new"), (1, "Keep old"), (3, "Can’t tell yet whether new is better than old")],
 )
 def test_a_champion_gets_a_recommendation(challenger, verdict):
-    assert headline(scored(scores(2_000, rate=0.4, old=3, new=challenger), champion="old")).startswith(verdict)
+    assert headline(scored(scores(2_000, rate=0.4, old=3, new=challenger), champion="old")).startswith(
+        verdict
+    )
 
 
 def test_the_champion_question_is_answered_even_under_worse_news():

@@ -1,7 +1,11 @@
+from dataclasses import replace
+from datetime import date
+
 import polars as pl
 import pytest
 
 import reportgen
+from reportgen.evaluation.results import Previous
 from reportgen.findings import find, summarise
 from tests.findings.stories import found, headline, matrix, regions, scored, scores
 from tests.samples import class_predictions
@@ -111,4 +115,13 @@ def test_the_most_common_confusion_is_counted():
     evaluation = reportgen.evaluate(class_predictions(), actual="y", classes="low,mid,high,top")
     wrong = evaluation.confusion.filter(pl.col("actual") != pl.col("predicted"))
     actual, predicted, count = wrong.sort("count", descending=True, maintain_order=True).drop("model").row(0)
-    assert f"takes “{actual}” for “{predicted}” in {count:.0f} cases" in found(evaluation, "common_confusion")[0].text
+    assert (
+        f"takes “{actual}” for “{predicted}” in {count:.0f} cases"
+        in found(evaluation, "common_confusion")[0].text
+    )
+
+
+def test_a_clear_slip_since_the_last_run_outranks_good_news():
+    before = Previous(date(2026, 2, 23), matrix(990, 10, 10, 990).metrics)
+    evaluation = replace(matrix(900, 100, 100, 900), previous=before)
+    assert headline(evaluation) == "The model works well overall, but it has slipped since the last run"

@@ -16,7 +16,8 @@ def test_a_share_is_none_or_all_only_when_it_is(value, text):
 
 
 @pytest.mark.parametrize(
-    ("value", "text"), [(0.67, "67 in 100"), (0.002, "2 in 1,000"), (0.9996, "9,996 in 10,000"), (1, "100 in 100")]
+    ("value", "text"),
+    [(0.67, "67 in 100"), (0.002, "2 in 1,000"), (0.9996, "9,996 in 10,000"), (1, "100 in 100")],
 )
 def test_a_count_in_100_grows_its_base_rather_than_round_to_none_or_all(value, text):
     assert PLAIN.in_100(value) == text
@@ -59,7 +60,8 @@ def test_a_printed_cut_off_still_flags_the_score_it_came_from():
 
 
 @pytest.mark.parametrize(
-    ("value", "text"), [(0.5, "0.5"), (float(np.float32(0.7)), "0.7"), (0.99996, "0.999"), (712, "712"), (np.inf, "∞")]
+    ("value", "text"),
+    [(0.5, "0.5"), (float(np.float32(0.7)), "0.7"), (0.99996, "0.999"), (712, "712"), (np.inf, "∞")],
 )
 def test_a_cut_off_is_as_short_as_it_can_be(value, text):
     assert PLAIN.cutoff(value) == text

@@ -37,7 +37,12 @@ def test_an_advised_cut_off_takes_in_no_lower_score():
         ("y", ("1", "0"), {}, ("positive cases", "negative cases")),
         ("churned", ("Yes", "No"), {}, ("“churned” cases", "other cases")),
         ("churned", ("Yes", "No"), {"positive": "No"}, ("“churned: No” cases", "other cases")),
-        ("kind", ("Junk", "Safe"), {"positive": "Junk", "words": "cases=mails"}, ("“Junk” mails", "“Safe” mails")),
+        (
+            "kind",
+            ("Junk", "Safe"),
+            {"positive": "Junk", "words": "cases=mails"},
+            ("“Junk” mails", "“Safe” mails"),
+        ),
         ("y", ("1", "0"), {"words": "cases=people,positives=donors"}, ("donors", "other people")),
     ],
 )
@@ -65,7 +70,12 @@ def test_plurals_become_singular(many, one):
 
 @pytest.mark.parametrize(
     ("every", "text"),
-    [("day", "2 March 2026"), ("week", "the week of 2 March 2026"), ("month", "March 2026"), ("quarter", "Q1 2026")],
+    [
+        ("day", "2 March 2026"),
+        ("week", "the week of 2 March 2026"),
+        ("month", "March 2026"),
+        ("quarter", "Q1 2026"),
+    ],
 )
 def test_a_period_is_named_by_its_length(every, text):
     assert wording(time="day", every=every).period(date(2026, 3, 2)) == text

@@ -1,0 +1,29 @@
+"""The documents' tables, as text in cells. Each function takes the `Report`."""
+
+from reportgen.document.tables.appendix import appendix
+from reportgen.document.tables.costs import limits, policies, scenarios
+from reportgen.document.tables.groups import classes, gaps, hardest_classes, periods, segments
+from reportgen.document.tables.models import comparisons, explained, matrix, scoreboard
+from reportgen.document.tables.record import inputs, settings, versions
+from reportgen.document.tables.scores import calibration, deciles
+
+__all__ = [
+    "appendix",
+    "calibration",
+    "classes",
+    "comparisons",
+    "deciles",
+    "explained",
+    "gaps",
+    "hardest_classes",
+    "inputs",
+    "limits",
+    "matrix",
+    "periods",
+    "policies",
+    "scenarios",
+    "scoreboard",
+    "segments",
+    "settings",
+    "versions",
+]
