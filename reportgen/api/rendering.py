@@ -6,7 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from reportgen import charts, document
 from reportgen.api.evaluation import Evaluation
+from reportgen.document.outputs import PAGES
 from reportgen.errors import InputError, listing
 from reportgen.settings import Settings, load_settings
 from reportgen.settings.presentation import PresentationSettings
@@ -14,15 +16,14 @@ from reportgen.settings.presentation import PresentationSettings
 
 def check_outputs(settings: Settings, inputs: Iterable[Path] = ()) -> list[Path]:
     """The paths to write, once it is clear that each can be written and replaces no input."""
-    from reportgen import document
-
     paths = [Path(settings.dated(output)) for output in settings.output]
     if not paths:
         raise InputError(
             "There is nothing to write. Name a file, as in -o report.pdf, or set `output` in the job."
         )
     existing = [path for path in paths if path.exists()]
-    for source in [*inputs, Path(settings.template)]:
+    branding = (settings.template, settings.logo, settings.font, settings.bold_font)
+    for source in [*inputs, *(Path(name) for name in branding if name)]:
         for path in existing:
             if source.exists() and path.samefile(source):
                 raise InputError(
@@ -38,8 +39,6 @@ def render(evaluation: Evaluation, /, *outputs: str | os.PathLike[str], **settin
     With no paths, those in the `output` setting are used. Keywords change how the report reads and
     looks (`title`, `words`, `template`...), and never its figures.
     """
-    from reportgen import document
-
     if not isinstance(evaluation, Evaluation):
         raise TypeError("render() takes what reportgen.evaluate() returned, and then the paths to write")
     given = load_settings(**{"output": outputs or None, **settings})
@@ -47,6 +46,8 @@ def render(evaluation: Evaluation, /, *outputs: str | os.PathLike[str], **settin
     if figures := sorted(changed - set(PresentationSettings.model_fields)):
         raise InputError(f"{listing(figures)} would change the figures. Pass that to evaluate() instead.")
     final = evaluation.settings.model_copy(update={name: getattr(given, name) for name in changed})
+    if any(Path(output).suffix.lower() in PAGES for output in final.output):
+        charts.warm_up()
     paths = check_outputs(final, evaluation.inputs)
     document.write(replace(evaluation, settings=final), paths)
     return paths

@@ -1,7 +1,7 @@
 """Messages and progress, on stderr."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -22,5 +22,24 @@ def status(text: str) -> Iterator[None]:
 
     columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        progress.add_task(text, total=None)
+        task = progress.add_task(text, total=None)
+        with _following(lambda step: progress.update(task, description=f"{text}. {step}")):
+            yield
+
+
+@contextmanager
+def _following(show: Callable[[str], None]) -> Iterator[None]:
+    """Pass on the steps that a large-data engine logs."""
+    import logging
+
+    class Steps(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            show(record.getMessage())
+
+    logger, handler = logging.getLogger("reportgen.progress"), Steps()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
         yield
+    finally:
+        logger.removeHandler(handler)

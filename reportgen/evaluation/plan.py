@@ -83,7 +83,7 @@ def _check_cut_offs(plan: Plan) -> None:
     if ranked and not any(model.has_score for model in description.models):
         raise InputError(f"{ranked} needs scores to rank the cases by. Name their column with --score.")
     for model in description.models:
-        if model.is_probability and 1 < (threshold := plan.threshold(model) or 0) <= 100:
+        if model.is_probability and 5 <= (threshold := plan.threshold(model) or 0) <= 100:
             raise InputError(
                 f"--threshold {threshold:g} is above every score of {model.name!r}, which are at most 1. "
                 f"For {threshold:g}%, write {threshold / 100:g}."

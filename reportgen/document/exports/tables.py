@@ -22,6 +22,8 @@ def tables(results: Results) -> dict[str, pl.DataFrame]:
     named = {name: getattr(results, name) for name in _MAIN}
     named["findings"] = findings.table(findings.find(results))
     named |= {name: getattr(results, name) for name in _FURTHER}
+    if results.engine:
+        named["auc_bounds"] = results.auc_bounds
     finite = cs.float().fill_nan(None).clip(-sys.float_info.max, sys.float_info.max)
     return {name: table.with_columns(finite) if len(table) else table for name, table in named.items()}
 
