@@ -1,6 +1,7 @@
 """Runs the steps from a source to a `Table`, in memory."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import polars as pl
 
@@ -11,7 +12,7 @@ from reportgen.sources.layouts import find_roles
 from reportgen.sources.mappings import Mappings, model_columns, settle
 from reportgen.sources.opening import open_source
 from reportgen.sources.predictions import Description, Model
-from reportgen.sources.reading import SLICE, read_rows
+from reportgen.sources.reading import read_rows
 from reportgen.sources.roles import Roles
 from reportgen.sources.source import Source
 from reportgen.sources.table import Table
@@ -63,7 +64,7 @@ def _clean_rows(source: Source, roles: Roles, settings: Settings) -> tuple[pl.Da
     rows = cleaning.clean_numbers(rows, roles, source)
     distinct = {role: cleaning.distinct_values(rows[role], role, f) for role, f in roles.categories.items()}
     mappings = settle(distinct, roles, settings)
-    rows = pl.concat(part.with_columns(**mappings.columns) for part in rows.iter_slices(SLICE))
+    rows = pl.concat(part.with_columns(**mappings.columns) for part in _chunks(rows))
     if roles.time:
         rows = cleaning.clean_time(rows, roles.time, source, settings)
     if roles.id and "id" in rows.columns:
@@ -72,6 +73,12 @@ def _clean_rows(source: Source, roles: Roles, settings: Settings) -> tuple[pl.Da
     cleaning.check_complete(rows, roles, source)
     cleaning.check_crossings(rows, roles)
     return rows, mappings
+
+
+def _chunks(rows: pl.DataFrame) -> list[pl.DataFrame]:
+    """The rows as they lie in memory. Recoding these one at a time copies none of the other columns."""
+    edges = accumulate(rows["actual"].chunk_lengths(), initial=0)
+    return [rows[start:end] for start, end in pairwise(edges)]
 
 
 def _by_model(rows: pl.DataFrame, roles: Roles, mappings: Mappings) -> dict[str, pl.DataFrame]:

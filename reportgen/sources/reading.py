@@ -13,7 +13,6 @@ from reportgen.sources.roles import Roles
 from reportgen.sources.source import Source
 
 ROW = "row"  # A row's position in the source. Present only once rows have been dropped.
-SLICE = 500_000  # Rows worked on at a time, where a step on all of them would double the peak memory.
 _TEXT = (pl.String, pl.Categorical, pl.Enum)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import polars as pl
 
 from reportgen.errors import InputError
-from reportgen.sources.reading import SLICE
 from reportgen.sources.roles import Roles
 
 CASE = "case"  # Equal for the rows of different models that are one case.
@@ -15,11 +14,7 @@ def split(
     rows: pl.DataFrame, names: Sequence[str], roles: Roles, classes: Sequence[str]
 ) -> list[pl.DataFrame]:
     """One frame for each name. With ids, each has `CASE` in place of `id` and is in one order of cases."""
-    pieces = [
-        [part.drop("model").filter(part["model"] == n) for n in range(len(names))]
-        for part in (part.rechunk() for part in rows.iter_slices(SLICE))
-    ]
-    frames = [pl.concat(one_model) for one_model in zip(*pieces, strict=True)]
+    frames = [rows.lazy().filter(pl.col("model") == n).drop("model").collect() for n in range(len(names))]
     if "id" not in rows.columns:
         return frames
     key = ["id"]
