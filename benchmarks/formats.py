@@ -1,8 +1,9 @@
 """Time each input format beside a bare Polars read of the same columns.
 
-    python benchmarks/formats.py [--rows 10000 10000000] [--formats csv parquet]
+    python -m benchmarks.formats [--rows 10000 10000000] [--formats csv parquet]
 
-"Read" finds the header, checks every row's fields and reads the columns, with text as codes. "Ready" is
+"Coded" is the bare read with its text cast to Categorical, which any grouping has to pay for. "Read" is
+ours: it finds the header, checks every row's fields and reads the columns, with text as codes. "Ready" is
 all of `sources.load(...).select()`: it also settles the labels and splits three stacked models.
 Each figure is the best of several runs in one warm process.
 """
@@ -11,13 +12,13 @@ import argparse
 import gzip
 import sqlite3
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from benchmarks.timing import call, header, line
 from reportgen import sources
 from reportgen.settings import load_settings
 from reportgen.sources.layouts import find_roles
@@ -65,7 +66,7 @@ def read_sqlite(path):
 
 
 def scanning(scan, **options):
-    return lambda path: scan(path, **options).select(COLUMNS).collect()
+    return lambda path: scan(path, **options).select(COLUMNS)
 
 
 EUROPEAN = {"separator": ";", "decimal_comma": True}
@@ -86,16 +87,6 @@ FORMATS = {
 }
 
 
-def seconds(work):
-    """The best of up to nine runs, or of as many as fit in five seconds."""
-    times = []
-    while len(times) < 9 and sum(times) < 5:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def measure(name, frame):
     file, write, read = FORMATS[name]
     with tempfile.TemporaryDirectory() as folder:
@@ -110,7 +101,11 @@ def measure(name, frame):
         def ready():
             assert sources.load(None, settings).select().description.rows_used == len(frame)
 
-        return seconds(lambda: read(path)), seconds(read_only), seconds(ready)
+        def coded():
+            return read(path).lazy().cast({pl.String: pl.Categorical}).collect()
+
+        works = (lambda: read(path).lazy().collect(), coded, read_only, ready)
+        return [call(work, budget=4, most=9).seconds for work in works]
 
 
 def main():
@@ -118,14 +113,13 @@ def main():
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 10_000_000])
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     options = parser.parse_args()
-    print("| Format | Rows | Bare Polars, s | Read, s | Ready, s |\n|---|--:|--:|--:|--:|")
+    header("Format", "Rows", "Bare Polars, s", "Coded", "Read", "Ready")
     for rows in options.rows:
         frame = predictions(rows)
         for name in options.formats:
             part = frame.head(EXCEL_ROWS) if name == "excel" else frame
             bare, *ours = measure(name, part)
-            cells = " | ".join(f"{time:.4f} ({time / bare:.1f}×)" for time in ours)
-            print(f"| {name} | {len(part):,} | {bare:.4f} | {cells} |", flush=True)
+            line(name, f"{len(part):,}", f"{bare:.3g}", *(f"{time / bare:.1f}×" for time in ours))
 
 
 if __name__ == "__main__":
