@@ -1,14 +1,15 @@
-"""Data that is read once and can be evaluated whole or in parts."""
+"""Data that is read, or surveyed in an engine, once and can be evaluated whole or in parts."""
 
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen import sources
 from reportgen.api.evaluation import Evaluation
+from reportgen.engines import choice
 from reportgen.evaluation import run
 from reportgen.evaluation.in_memory import InMemory
 from reportgen.evaluation.plan import Plan, check
@@ -16,11 +17,14 @@ from reportgen.evaluation.results import Previous
 from reportgen.findings.gates import validate_gates
 from reportgen.settings import Settings, is_job_file, load_settings
 
+if TYPE_CHECKING:
+    from reportgen.engines.dataset import InPlace
+
 
 @dataclass(frozen=True)
 class Dataset:
     settings: Settings
-    table: sources.Table
+    table: "sources.Table | InPlace"
 
     @property
     def last_day(self) -> date | None:
@@ -36,10 +40,16 @@ class Dataset:
         window: tuple[date, date] | None = None,
         previous: Previous | None = None,
     ) -> Evaluation:
-        predictions = self.table.select(where, window)
-        plan = Plan(self.settings, predictions.description)
-        check(plan, (model.name for model in self.table.description.models))
-        results = run.evaluate(InMemory(plan, predictions.rows))
+        known = [model.name for model in self.table.description.models]
+        if isinstance(self.table, sources.Table):
+            predictions = self.table.select(where, window)
+            plan = Plan(self.settings, predictions.description)
+            check(plan, known)
+            results = run.evaluate(InMemory(plan, predictions.rows))
+        else:
+            reducer = self.table.reducer(where, window)
+            check(reducer.plan, known)
+            results = run.evaluate(reducer)
         return Evaluation(**vars(replace(results, previous=previous)), inputs=self.files)
 
 
@@ -54,7 +64,7 @@ def _with_dates(settings: Settings) -> Settings:
 def open_dataset(source: Any, settings: Settings, filter_columns: Sequence[str] = ()) -> Dataset:
     """`source` is a frame, or None for the one that the settings name."""
     validate_gates(settings)
-    return Dataset(settings, sources.load(source, _with_dates(settings), filter_columns))
+    return Dataset(settings, choice.load(source, _with_dates(settings), filter_columns))
 
 
 def split_source(source: Any, keywords: Mapping[str, Any]) -> tuple[Any, Settings]:

@@ -12,6 +12,7 @@ from reportgen.evaluation.groups import Groups, Tally
 from reportgen.evaluation.inference import ENOUGH
 from reportgen.evaluation.measures import Measures
 from reportgen.evaluation.reducer import PERIOD, Reducer
+from reportgen.evaluation.unbinning import unbinned
 from reportgen.metrics import REGISTRY
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.sources.predictions import Model
@@ -38,7 +39,7 @@ class Breakdown:
         return self.keys == (PERIOD,)
 
 
-def _labels(keys: pl.DataFrame) -> dict[str, list[Any]]:
+def labels_of(keys: pl.DataFrame) -> dict[str, list[Any]]:
     if not keys.width:
         return {}
     if keys.columns == [PERIOD]:
@@ -52,9 +53,8 @@ def reduce(
     """Also gives the score tables: one for two classes, and for more, each class's on the whole data."""
     plan = reducer.plan
     scores = plan.scores(model)
-    groups = Groups(
-        reducer.cells(model, keys, every, next(iter(scores), None)), keys, len(plan.description.classes)
-    )
+    cells = reducer.cells(model, keys, every, scores[0] if scores and plan.binary else None)
+    groups = Groups(cells, keys, len(plan.description.classes))
     tally = groups.tally()
     found, by_class = measures.overall(plan, tally), measures.against_rest(tally)
     tables: list[ScoreTable] = []
@@ -64,6 +64,7 @@ def reduce(
         if scores:
             tables = [groups.score_table(groups.cells["score"], 1)]
             found |= _of_scores(tables[0], model, binary=True)
+            found |= unbinned(cells, keys, 2, 1, reducer.expansions(model, keys, every, "score"))
         found |= _custom(reducer, model, keys, every, groups.size)
     else:
         by_class["n"] = np.repeat(found["n"][:, None], groups.classes, axis=1)
@@ -73,7 +74,7 @@ def reduce(
         if scores:
             together, each, tables = _of_class_scores(reducer, model, groups, keys, every)
             found, by_class = found | together, by_class | each
-    return Breakdown(model, by, keys, _labels(groups.keys), tally, found, by_class), tables
+    return Breakdown(model, by, keys, labels_of(groups.keys), tally, found, by_class), tables
 
 
 def _of_scores(table: ScoreTable, model: Model, binary: bool) -> Measures:
@@ -86,11 +87,14 @@ def _of_class_scores(
     each, pairwise, tables = [], [], []
     for index, score in enumerate(reducer.plan.scores(model)):
         cells = reducer.cells(model, keys, every, score)
-        if not cells.drop("score").equals(groups.cells.drop("score")):
+        if not cells.drop("score").equals(groups.cells.drop("score", strict=False)):
             groups = Groups(cells, keys, groups.classes)
         table = groups.score_table(cells["score"], index)
-        each.append(_of_scores(table, model, binary=False))
-        pairwise.append(measures.pairwise_auc(groups, cells["score"], table.positive))
+        own = _of_scores(table, model, binary=False)
+        own["pairwise"] = measures.pairwise_auc(groups, cells["score"], table.positive)
+        own |= unbinned(cells, keys, groups.classes, index, reducer.expansions(model, keys, every, score))
+        pairwise.append(own.pop("pairwise"))
+        each.append(own)
         if not keys:
             tables.append(ScoreTable(*table.sides))
     by_class = {name: np.stack([found[name] for found in each], axis=1) for name in each[0]}

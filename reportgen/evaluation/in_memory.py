@@ -8,8 +8,8 @@ import polars as pl
 from reportgen.evaluation import row_values
 from reportgen.evaluation.periods import period_start
 from reportgen.evaluation.plan import Plan
-from reportgen.evaluation.reducer import PERIOD, Products, RowValue
-from reportgen.metrics.runs import Array, Runs, in_threads
+from reportgen.evaluation.reducer import PERIOD, Products, RowValue, placements
+from reportgen.metrics.runs import Array, in_threads
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.sources.predictions import Model
 
@@ -38,6 +38,12 @@ class InMemory:
         cells = pl.DataFrame(columns | ({"score": rows[score]} if score else {}))
         sums = row_values.sums(pl, self.plan, model)
         return cells.hstack(rows.select(**sums)) if sums else cells
+
+    def expansions(self, model: Model, keys: tuple[str, ...], every: str | None, score: str) -> tuple[()]:
+        return ()
+
+    def account(self) -> None:
+        return None
 
     def products(self, values: Sequence[tuple[Model, RowValue]]) -> list[Products]:
         rows = self._rows[values[0][0].name]
@@ -82,5 +88,4 @@ class InMemory:
 def _place(table: ScoreTable, index: int, scores: Array, out: Array) -> None:
     # Looking scores up in sorted order is several times faster than in row order, sort included.
     order = scores.argsort()
-    other = table.sides[1 - index].at(scores[order], Runs.of([len(scores)]))
-    out[order] = other.share(other.outscoring)
+    out[order] = placements(table, index, scores[order])

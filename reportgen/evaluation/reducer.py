@@ -1,13 +1,15 @@
 """The only door to the rows. Whatever holds them answers these questions, and the rest is shared."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
 import polars as pl
 
+from reportgen.evaluation.frames import Piece
 from reportgen.evaluation.plan import Plan
-from reportgen.metrics.runs import Array
+from reportgen.metrics.runs import Array, Runs
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.sources.predictions import Model
 
@@ -29,6 +31,21 @@ class Products:
     second: Array  # Of w squared times x times x: M by M sums.
 
 
+@dataclass(frozen=True)
+class Account:
+    """How an engine reduced the rows."""
+
+    engine: str
+    is_binned: bool  # Some entry of a score table stands for several scores.
+    bounds: Sequence[Piece]  # Each scope's `auc_bound`.
+
+
+def placements(table: ScoreTable, index: int, ascending: Array) -> Array:
+    """For cases of one class with these scores, the share of the other class that outscores each."""
+    other = table.sides[1 - index].at(ascending, Runs.of([len(ascending)]))
+    return np.asarray(other.share(other.outscoring))
+
+
 class Reducer(Protocol):
     @property
     def plan(self) -> Plan: ...
@@ -44,7 +61,21 @@ class Reducer(Protocol):
 
         The columns are `keys` (Enums; `PERIOD` is a Date), `actual`, `predicted` if the model decides,
         `score` if one is asked for, and `row_values.sums`. Merged rows also need `count`.
+        With more than two classes, `predicted` is needed only where no score is asked for.
         """
+        ...
+
+    def expansions(
+        self, model: Model, keys: tuple[str, ...], every: str | None, score: str
+    ) -> Iterable[pl.DataFrame]:
+        """Where cells merged different scores and exact figures are wanted: the same cells, again and again.
+
+        Each time some of the merged ones come score by score. Between them, all that matter do so once.
+        """
+        ...
+
+    def account(self) -> Account | None:
+        """Called last. None where the rows were in memory."""
         ...
 
     def products(self, values: Sequence[tuple[Model, RowValue]]) -> list[Products]:

@@ -6,7 +6,7 @@ support is empty and keeps its columns.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -90,6 +90,11 @@ class Results:
     deciles: pl.DataFrame
 
     previous: Previous | None = None
+
+    # What reduced the rows, unless they were in memory.
+    engine: str | None = None
+    # With an engine: model, by, segment, period, class, auc_bound (the most that bins can have moved AUC).
+    auc_bounds: pl.DataFrame = field(default_factory=pl.DataFrame)
 
     def whole(self, model: str) -> dict[str, Any]:
         """A model's row of `figures` for the whole data."""

@@ -1,9 +1,12 @@
 """What is worked out for each row before rows are summed.
 
-`ns` is the expression namespace: Polars, or another with the same `col`, `lit` and `when`.
+`ns` is the expression namespace: Polars, or another with the same `col`, `lit` and `when`. One that
+doesn't compare in a column's own type also has `cut_off`, which rounds a number to the scores' type.
 """
 
 from typing import Any
+
+import polars as pl
 
 from reportgen.evaluation.plan import Plan
 from reportgen.settings.costs import Cost
@@ -37,7 +40,18 @@ def cost_of(ns: Any, plan: Plan, cost: Cost, predicted: Any) -> Any:
         return ns.when(predicted == 1).then(flagged).otherwise(left)
     amounts = plan.cost_matrix(cost)
     cell = ns.col("actual").cast(ns.Int32) * len(amounts) + predicted.cast(ns.Int32)
-    return cell.replace_strict(dict(enumerate(amounts.ravel().tolist())), return_dtype=ns.Float64)
+    if ns is pl:
+        return cell.replace_strict(dict(enumerate(amounts.ravel().tolist())), return_dtype=ns.Float64)
+    return _bisect(ns, cell, amounts.ravel().tolist(), 0)
+
+
+def _bisect(ns: Any, index: Any, values: list[float], start: int) -> Any:
+    """`values[index - start]`, in the one form that every engine has."""
+    if len(set(values)) == 1:
+        return ns.lit(values[0])
+    half = len(values) // 2
+    lower, upper = _bisect(ns, index, values[:half], start), _bisect(ns, index, values[half:], start + half)
+    return ns.when(index < start + half).then(lower).otherwise(upper)
 
 
 def decision(ns: Any, plan: Plan, model: Model) -> Any | None:
@@ -56,7 +70,7 @@ def decision(ns: Any, plan: Plan, model: Model) -> Any | None:
 
 
 def flagged_at(ns: Any, threshold: float) -> Any:
-    return (ns.col("score") >= threshold).cast(ns.Int8)
+    return (ns.col("score") >= getattr(ns, "cut_off", float)(threshold)).cast(ns.Int8)
 
 
 def sums(ns: Any, plan: Plan, model: Model) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """A reducer to `Results`."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from reportgen.evaluation import (
     calibration,
@@ -20,8 +22,9 @@ from reportgen.evaluation import (
 from reportgen.evaluation.figures import Figures
 from reportgen.evaluation.model_run import ModelRun
 from reportgen.evaluation.periods import Calendar
-from reportgen.evaluation.reducer import Reducer
-from reportgen.evaluation.results import Results
+from reportgen.evaluation.plan import Plan
+from reportgen.evaluation.reducer import Account, Reducer
+from reportgen.evaluation.results import SCOPE, Results
 from reportgen.metrics.runs import in_threads
 
 COLUMNS = {
@@ -35,6 +38,23 @@ COLUMNS = {
     "calibration": calibration.COLUMNS,
     "deciles": top.DECILE_COLUMNS,
 }
+
+
+def _precision(account: Account, bounds: pl.DataFrame, plan: Plan) -> tuple[str, ...]:
+    if not account.is_binned:
+        return ()
+    start = f"There were too many different scores to hold, so {account.engine} put them in narrow bins."
+    if plan.settings.exact:
+        return (
+            f"{start} Further passes made AUC, the other ranking figures and the best cut-offs exact. "
+            "The bins remain only in the validated costs, the ranges of cost ratios, and the intervals of "
+            "differences in AUC.",
+        )
+    bound = math.ceil(bounds.select(pl.col("auc_bound").max()).item() * 1e6) / 1e6
+    return (
+        f"{start} Counts, rates and costs are exact at every cut-off shown, and the best cut-offs were "
+        f"chosen among the bins' edges. No AUC, overall or of any group, is off by more than {bound:.6f}.",
+    )
 
 
 def evaluate(reducer: Reducer) -> Results:
@@ -53,9 +73,13 @@ def evaluate(reducer: Reducer) -> Results:
     figures = Figures(plan, breakdowns, calendar.incomplete if calendar else ())
     mix = np.sum([run.entrant.found.tally.support[0] for run in runs], axis=0)
     cheapest = ratios.ranges([point for run in runs for point in run.points], mix[0], mix[1])
+    compared = frames.table(comparisons.compare(reducer, [run.entrant for run in runs]), comparisons.COLUMNS)
+    account = reducer.account()
+    bounds = frames.table(account.bounds if account else [], " ".join([*SCOPE, "auc_bound"]))
+    notes = description.notes + plan.notes + (_precision(account, bounds, plan) if account else ())
     return Results(
         settings=plan.settings,
-        description=replace(description, notes=description.notes + plan.notes),
+        description=replace(description, notes=notes),
         thresholds={model.name: plan.threshold(model) for model in description.models},
         every=every,
         span=calendar.span if calendar else None,
@@ -63,9 +87,9 @@ def evaluate(reducer: Reducer) -> Results:
         figures=figures.wide(),
         confusion=frames.table(pieces("confusion"), "model actual said count").rename({"said": "predicted"}),
         ratio_ranges=frames.table(cheapest, ratios.COLUMNS),
-        comparisons=frames.table(
-            comparisons.compare(reducer, [run.entrant for run in runs]), comparisons.COLUMNS
-        ),
+        comparisons=compared,
         shifts=frames.table(shifts.with_alarms(pieces("shifts")), shifts.COLUMNS),
+        engine=account.engine if account else None,
+        auc_bounds=bounds,
         **tables,
     )

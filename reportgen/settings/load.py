@@ -12,11 +12,12 @@ from pydantic_core import ErrorDetails
 from reportgen.errors import InputError, suggestion
 from reportgen.settings.analysis import AnalysisSettings
 from reportgen.settings.data import DataSettings
+from reportgen.settings.engines import EngineSettings
 from reportgen.settings.presentation import PresentationSettings
 from reportgen.settings.schedule import ScheduleSettings
 
 
-class Settings(ScheduleSettings, PresentationSettings, AnalysisSettings, DataSettings):
+class Settings(ScheduleSettings, PresentationSettings, EngineSettings, AnalysisSettings, DataSettings):
     """Every setting. Each is a job-file key and a Python keyword, and most are flags."""
 
 

@@ -18,8 +18,16 @@ _SPELLINGS = 3  # A column may hold this many times its limit before its spellin
 _SAMPLE = 200_000
 
 
+def no_rows(source: Source) -> InputError:
+    return InputError(f"{source.name} has no rows of data. Check that it is the right input, and complete.")
+
+
+def most_spellings(role: str) -> int:
+    return _SPELLINGS * limits.limit_for(role)
+
+
 def distinct_values(values: pl.Series, role: str, column: Field) -> Distinct:
-    most = _SPELLINGS * limits.limit_for(role)
+    most = most_spellings(role)
     # A sample settles it at once for a score or an id, whose values would be slow to count.
     if not isinstance(values.dtype, pl.Categorical) and values.head(_SAMPLE).n_unique() > most:
         raise limits.too_many(column.name, role)
@@ -91,14 +99,21 @@ def clean_time(rows: pl.DataFrame, column: Field, source: Source, settings: Sett
     )
 
 
-def check_complete(rows: pl.DataFrame, roles: Roles, source: Source) -> None:
-    """A case with an outcome and a prediction needs its other values too: leaving it out would bias sums."""
-    predictions = {role: column for role, column in (roles.labels | roles.scores).items() if role != "actual"}
-    for role, prediction in predictions.items():
+def _predictions(roles: Roles) -> dict[str, Field]:
+    return {role: column for role, column in (roles.labels | roles.scores).items() if role != "actual"}
+
+
+def check_filled(rows: pl.DataFrame, roles: Roles, source: Source) -> None:
+    for role, prediction in _predictions(roles).items():
         if rows[role].null_count() == len(rows):
             raise InputError(
                 f"Column {prediction.name!r} of {source.name} is empty in every row. Name another."
             )
+
+
+def check_complete(rows: pl.DataFrame, roles: Roles, source: Source) -> None:
+    """A case with an outcome and a prediction needs its other values too: leaving it out would bias sums."""
+    predictions = _predictions(roles)
     # Of models side by side, one may be reported on alone where the others have no predictions.
     enough = pl.any_horizontal if len(roles.models) > 1 else pl.all_horizontal
     needed = {**roles.amounts, "time": roles.time, "model": roles.model, "id": roles.id}

@@ -5,7 +5,6 @@ from itertools import accumulate, pairwise
 
 import polars as pl
 
-from reportgen.errors import InputError
 from reportgen.settings import Settings
 from reportgen.sources import cleaning, confidence, ids, stacking
 from reportgen.sources.layouts import find_roles
@@ -27,6 +26,13 @@ def load_opened(opened: Source, settings: Settings, filter_columns: Sequence[str
     roles = find_roles(opened, settings, filter_columns)
     rows, mappings = _clean_rows(opened, roles, settings)
     roles = confidence.settle_meanings(rows, opened, roles, mappings.classes, settings)
+    return build_table(rows, opened, roles, mappings, settings)
+
+
+def build_table(
+    rows: pl.DataFrame, opened: Source, roles: Roles, mappings: Mappings, settings: Settings
+) -> Table:
+    """From cleaned rows, or from an engine's digest of them."""
     frames = _by_model(rows, roles, mappings)
     naive = settings.naive_class
     description = Description(
@@ -58,9 +64,7 @@ def load_opened(opened: Source, settings: Settings, filter_columns: Sequence[str
 def _clean_rows(source: Source, roles: Roles, settings: Settings) -> tuple[pl.DataFrame, Mappings]:
     rows = read_rows(source, roles, settings)
     if rows.is_empty():
-        raise InputError(
-            f"{source.name} has no rows of data. Check that it is the right input, and complete."
-        )
+        raise cleaning.no_rows(source)
     rows = cleaning.clean_numbers(rows, roles, source)
     distinct = {role: cleaning.distinct_values(rows[role], role, f) for role, f in roles.categories.items()}
     mappings = settle(distinct, roles, settings)
@@ -70,6 +74,7 @@ def _clean_rows(source: Source, roles: Roles, settings: Settings) -> tuple[pl.Da
     if roles.id and "id" in rows.columns:
         ids.check_exact(rows["id"], roles.id.name)
         rows = rows.with_columns(id=ids.as_key(pl.col("id"), roles.id.dtype))
+    cleaning.check_filled(rows, roles, source)
     cleaning.check_complete(rows, roles, source)
     cleaning.check_crossings(rows, roles)
     return rows, mappings

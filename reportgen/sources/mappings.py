@@ -6,6 +6,7 @@ the rows, to a lazy query, or to a table that an engine has already grouped by t
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -99,25 +100,28 @@ def recode(column: str, old: pl.Series, new: pl.Series) -> pl.Expr:
     return values.replace_strict(old, new, default=None, return_dtype=new.dtype)
 
 
-def model_columns(roles: Roles, classes: Classes) -> list[dict[str, pl.Expr]]:
-    """For each of `roles.models`, its columns in `Predictions`, from cleaned labels and numbers."""
+def model_columns(roles: Roles, classes: Classes, ns: Any = pl) -> list[dict[str, Any]]:
+    """For each of `roles.models`, its columns in `Predictions`, from cleaned labels and numbers.
+
+    `ns` is Polars, or another namespace with the same `col` and `when`.
+    """
     found = []
     for m, model in enumerate(roles.models):
-        columns = {"predicted": pl.col(f"predicted_{m}")} if model.predicted else {}
+        columns = {"predicted": ns.col(f"predicted_{m}")} if model.predicted else {}
         if model.class_scores:
-            columns |= _class_scores(m, list(model.class_scores), classes)
+            columns |= _class_scores(m, list(model.class_scores), classes, ns)
         elif model.confidence and len(classes.names) == 2:
-            score = pl.col(f"score_{m}")
+            score = ns.col(f"score_{m}")
             # Rounded, so that 1 − 0.71 ties with 0.29.
-            columns["score"] = pl.when(columns["predicted"] == 1).then(score).otherwise((1 - score).round(15))
+            columns["score"] = ns.when(columns["predicted"] == 1).then(score).otherwise((1 - score).round(15))
         elif model.score and not model.confidence:
-            columns["score"] = pl.col(f"score_{m}")
+            columns["score"] = ns.col(f"score_{m}")
         found.append(columns)
     return found
 
 
-def _class_scores(m: int, labels: Sequence[str], classes: Classes) -> dict[str, pl.Expr]:
-    scores = {classes.index(label): pl.col(f"score_{m}_{n}") for n, label in enumerate(labels)}
+def _class_scores(m: int, labels: Sequence[str], classes: Classes, ns: Any) -> dict[str, Any]:
+    scores = {classes.index(label): ns.col(f"score_{m}_{n}") for n, label in enumerate(labels)}
     needed = {"score": 1} if len(classes.names) == 2 else {f"score_{c}": c for c in range(len(classes.names))}
     if lacking := [classes.names[c] for c in needed.values() if c not in scores]:
         raise InputError(

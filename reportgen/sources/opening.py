@@ -42,17 +42,27 @@ def open_source(
     """A frame, or `settings.source` given None, with any outcomes joined."""
     request = request_for(settings, filter_columns)
     request = replace(request, complete=False) if every_column else request
-    source = open_locations(settings.source, request) if frame is None else open_frame(frame, request)
-    if not settings.joins_outcomes:
-        return source
+    return joined(open_predictions(frame, settings, request), settings, request)
+
+
+def open_predictions(frame: object, settings: Settings, request: Request) -> Source:
+    return open_locations(settings.source, request) if frame is None else open_frame(frame, request)
+
+
+def outcomes_request(settings: Settings, request: Request) -> Request:
     if not (settings.id and settings.actual):
         raise InputError(
             "To join the outcomes, name the shared column with --id and the outcome with --actual."
         )
-    request = replace(
-        request, table=settings.outcomes_table, query=settings.outcomes_query, for_outcomes=True
-    )
-    return with_outcomes(source, open_locations(settings.outcomes or settings.source, request), settings)
+    return replace(request, table=settings.outcomes_table, query=settings.outcomes_query, for_outcomes=True)
+
+
+def joined(predictions: Source, settings: Settings, request: Request) -> Source:
+    """With the outcomes, if they are in another table."""
+    if not settings.joins_outcomes:
+        return predictions
+    outcomes = open_locations(settings.outcomes or settings.source, outcomes_request(settings, request))
+    return with_outcomes(predictions, outcomes, settings)
 
 
 def open_locations(locations: Sequence[str], request: Request) -> Source:

@@ -19,7 +19,7 @@ def with_outcomes(predictions: Source, outcomes: Source, settings: Settings) -> 
     assert settings.id and settings.actual
     ours, theirs = Columns(predictions.schema, predictions.name), Columns(outcomes.schema, outcomes.name)
     left, right = ours.get(settings.id, "--id"), theirs.get(settings.id, "--id")
-    actual = theirs.get(settings.actual, "--actual")
+    kept, added = joined_columns(ours, theirs, settings.actual)
     within = [ours.get(settings.model, "--model").expr.alias("model")] if settings.model else []
     left_ids, right_ids = _read_ids(predictions, left, within), _read_ids(outcomes, right, [])
     left_key, right_key = _keys(left_ids["id"], right_ids["id"])
@@ -30,26 +30,31 @@ def with_outcomes(predictions: Source, outcomes: Source, settings: Settings) -> 
     _check_unique(left_ids, predictions, left)
     _check_unique(right_ids, outcomes, right)
     if left_ids.join(right_ids, on="key", how="semi").is_empty():
-        raise InputError(
-            f"No id in {predictions.name} (such as {listing(left_ids['id'].drop_nulls().head(2))}) is in "
-            f"{outcomes.name} (such as {listing(right_ids['id'].drop_nulls().head(2))}). Check that --id is "
-            "written the same way in both, and that some outcomes have arrived."
-        )
+        raise no_match(predictions.name, left_ids["id"], outcomes.name, right_ids["id"])
 
-    # An outcome column among the predictions is an older, emptier one.
-    kept = [n for n, name in enumerate(ours.names) if fold(name) != fold(actual.name)]
-    taken = {fold(ours.names[n]) for n in kept}
-    added = [column.expr for column in theirs.all() if fold(column.name) not in taken]
     frame = predictions.frame.select(pl.nth(kept), left_key(left.expr).alias(_KEY)).join(
-        outcomes.frame.select(*added, right_key(right.expr).alias(_KEY)),
+        outcomes.frame.select(pl.nth(added), right_key(right.expr).alias(_KEY)),
         on=_KEY,
         how="left",
         maintain_order="left",
     )
+    return joined_source(predictions, outcomes, frame.drop(_KEY))
+
+
+def joined_columns(ours: Columns, theirs: Columns, actual: str) -> tuple[list[int], list[int]]:
+    """The positions of the columns to take from the predictions, and from the outcomes."""
+    # An outcome column among the predictions is an older, emptier one.
+    outcome = fold(theirs.get(actual, "--actual").name)
+    kept = [n for n, name in enumerate(ours.names) if fold(name) != outcome]
+    taken = {fold(ours.names[n]) for n in kept}
+    return kept, [n for n, name in enumerate(theirs.names) if fold(name) not in taken]
+
+
+def joined_source(predictions: Source, outcomes: Source, frame: pl.LazyFrame) -> Source:
     return replace(
         predictions,
         name=f"{predictions.name} with outcomes from {outcomes.name}",
-        frame=frame.drop(_KEY),
+        frame=frame,
         files=predictions.files + outcomes.files,
         provenance=lambda: predictions.provenance() + outcomes.provenance(),
         decimal_commas=predictions.decimal_commas or outcomes.decimal_commas,
@@ -82,10 +87,7 @@ def _keys(left: pl.Series, right: pl.Series) -> tuple[ids.Key, ids.Key]:
 
 def _check_present(keys: pl.Series, source: Source, column: Field) -> None:
     if keys.has_nulls() and (wrong := keys.is_null() & source.filled_rows()).any():
-        raise InputError(
-            f"{source.locate(wrong.arg_true()[0])}: column {column.name!r} has no value, so its outcome "
-            "can't be found. Fill it in, or remove the row."
-        )
+        raise missing_id(source.locate(wrong.arg_true()[0]), column)
 
 
 def _check_unique(found: pl.DataFrame, source: Source, column: Field) -> None:
@@ -94,8 +96,26 @@ def _check_unique(found: pl.DataFrame, source: Source, column: Field) -> None:
     if known.n_unique() < len(known):
         repeated = keys.select(~pl.struct(pl.all()).is_first_distinct() & pl.col("key").is_not_null())
         row = repeated.to_series().arg_true()[0]
-        raise InputError(
-            f"{source.locate(row)}: the id {str(found['id'][row])!r} in column {column.name!r} is a "
-            "duplicate of an earlier one. Joining would count a case twice: keep one row for each id"
-            + (" and model." if "model" in found.columns else ".")
-        )
+        raise duplicate_id(source.locate(row), found["id"][row], column, "model" in found.columns)
+
+
+def missing_id(place: str, column: Field) -> InputError:
+    return InputError(
+        f"{place}: column {column.name!r} has no value, so its outcome can't be found. Fill it in, or remove "
+        "the row."
+    )
+
+
+def duplicate_id(place: str, value: object, column: Field, is_stacked: bool) -> InputError:
+    return InputError(
+        f"{place}: the id {str(value)!r} in column {column.name!r} is a duplicate of an earlier one. Joining "
+        f"would count a case twice: keep one row for each id{' and model' * is_stacked}."
+    )
+
+
+def no_match(predictions: str, ours: pl.Series, outcomes: str, theirs: pl.Series) -> InputError:
+    return InputError(
+        f"No id in {predictions} (such as {listing(ours.drop_nulls().head(2))}) is in {outcomes} (such as "
+        f"{listing(theirs.drop_nulls().head(2))}). Check that --id is written the same way in both, and that "
+        "some outcomes have arrived."
+    )

@@ -38,7 +38,7 @@ def read_rows(source: Source, roles: Roles, settings: Settings) -> pl.DataFrame:
     categories = roles.categories | ({"witness": roles.witness} if roles.witness else {})
     if roles.id and roles.model:
         ids.check_type(roles.id)
-    _check_types(source, categories, roles.numbers)
+    check_types(source, categories, roles.numbers)
     others = {"time": roles.time, "id": roles.id if roles.model else None}
     written = {role: column for role, column in roles.numbers.items() if is_text(column)}
 
@@ -62,7 +62,7 @@ def read_rows(source: Source, roles: Roles, settings: Settings) -> pl.DataFrame:
     return _without_blank_rows(_parse_numbers(rows, written, source, settings), source, roles)
 
 
-def _check_types(source: Source, categories: Mapping[str, Field], amounts: Mapping[str, Field]) -> None:
+def check_types(source: Source, categories: Mapping[str, Field], amounts: Mapping[str, Field]) -> None:
     for role, column in {**categories, **amounts}.items():
         dtype = column.dtype
         if (

@@ -19,6 +19,8 @@ from reportgen.sources.stacking import CASE
 NO_OUTCOME, NO_OUTCOME_YET = "missing outcome", "no outcome yet"
 NO_SCORE, NO_LABEL = "missing score", "missing prediction"
 
+ROWS = "rows"  # Where a row stands for many rows of the input, as in an engine's totals: how many.
+
 Frames = dict[str, pl.DataFrame]
 
 
@@ -74,7 +76,7 @@ class Table:
         return Predictions(description, usable if whole else _own_segments(usable))
 
     def _count(self, frames: Frames) -> int:
-        return (sum if self.stacked else max)(map(len, frames.values()))
+        return (sum if self.stacked else max)(map(_rows_in, frames.values()))
 
     def _segments(self, name: str, values: Sequence[str]) -> tuple[str, ...]:
         if name not in self.segment_columns:
@@ -125,22 +127,26 @@ class Table:
                 if frame[name].has_nulls():
                     reason = {"actual": NO_OUTCOME, "predicted": NO_LABEL}.get(name, NO_SCORE)
                     gaps[reason].append(frame[name].is_null())
+        first = next(iter(group.values()))
         dropped: list[pl.Series] = []
         counted = 0
         for reason, masks in gaps.items():
             if masks:
                 dropped = [reduce(or_, dropped + masks)]
-                total = int(dropped[0].sum())
+                total = int((dropped[0] * first[ROWS] if ROWS in first.columns else dropped[0]).sum())
                 if total > counted:
                     stated = NO_OUTCOME_YET if reason == NO_OUTCOME and self.outcomes_joined else reason
                     excluded[stated] += (total - counted) * (len(group) if self.stacked else 1)
                 counted = total
-        first = next(iter(group.values()))
         dropped += [first[size] == 0 for size in ("count", "weight") if size in first.columns]
         group = {name: frame.drop(CASE, strict=False) for name, frame in group.items()}
         if not dropped or not (mask := reduce(or_, dropped)).any():
             return group
         return {name: frame.filter(~mask) for name, frame in group.items()}
+
+
+def _rows_in(frame: pl.DataFrame) -> int:
+    return int(frame[ROWS].sum()) if ROWS in frame.columns else len(frame)
 
 
 def _predictions(frame: pl.DataFrame) -> list[str]:

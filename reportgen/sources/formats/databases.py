@@ -23,7 +23,7 @@ _POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?://")
 _BATCH = 20_000
 _CONNECT_SECONDS = 20
 # By PostgreSQL's type ids. Any other type travels as text.
-_POSTGRES_TYPES = {20: pl.Int64, 21: pl.Int64, 23: pl.Int64, 700: pl.Float32, 701: pl.Float64}
+POSTGRES_TYPES = {20: pl.Int64, 21: pl.Int64, 23: pl.Int64, 700: pl.Float32, 701: pl.Float64}
 _POSTGRES_TABLES = """
     SELECT nspname, relname, pg_table_is_visible(c.oid)
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -154,13 +154,26 @@ def postgres_relation(connection: Any, request: Request) -> tuple[str, str]:
     return relation(request, f"the database {connection.info.dbname}", tables)
 
 
+def postgres_columns(connection: Any, sql: str) -> Any:
+    # A prepared statement can't hold a second command.
+    return connection.execute(f"SELECT * FROM {sql} AS source LIMIT 0", prepare=True).description
+
+
+def estimated_rows(address: str, request: Request) -> float:
+    """The planner's guess, which costs no pass over the rows."""
+    with postgres_connection(address, request) as connection:
+        sql, _ = postgres_relation(connection, request)
+        postgres_columns(connection, sql)
+        plans = connection.execute(f"EXPLAIN (FORMAT json) SELECT * FROM {sql} AS source").fetchone()[0]
+    return float(plans[0]["Plan"]["Plan Rows"])
+
+
 def read_postgres(address: str, request: Request) -> Source:
     with postgres_connection(address, request) as connection:
         sql, name = postgres_relation(connection, request)
-        # A prepared statement can't hold a second command.
-        found = connection.execute(f"SELECT * FROM {sql} AS source LIMIT 0", prepare=True).description
+        found = postgres_columns(connection, sql)
         names, needed = _needed([entry.name for entry in found], name, request)
-        schema = {n: _POSTGRES_TYPES.get(found[at].type_code, pl.String) for n, at in needed.items()}
+        schema = {n: POSTGRES_TYPES.get(found[at].type_code, pl.String) for n, at in needed.items()}
         columns = (quoted(found[at].name) + "::text" * (schema[n] == pl.String) for n, at in needed.items())
         data = io.BytesIO()
         command = f"COPY (SELECT {', '.join(columns)} FROM {sql} AS source) TO STDOUT (FORMAT csv)"

@@ -1,0 +1,101 @@
+"""Which engine a source gets. This alone is imported for data that is read into memory."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from reportgen import sources
+from reportgen.errors import InputError
+from reportgen.settings import Settings
+from reportgen.sources import opening
+from reportgen.sources.formats import databases
+from reportgen.sources.loading import load_opened
+from reportgen.sources.request import Request
+from reportgen.sources.source import Source
+
+if TYPE_CHECKING:
+    from reportgen.engines.dataset import InPlace
+    from reportgen.engines.engine import Engine
+
+# A fixed number, not a share of this machine's memory, so that the same input gives the same output.
+IN_MEMORY_ROWS = 30_000_000
+_LEAST_BYTES_OF_TEXT = 4  # In a row.
+
+
+def load(frame: Any, settings: Settings, filter_columns: Sequence[str] = ()) -> "sources.Table | InPlace":
+    """Read a frame, or the settings' source given None, into memory; or survey it where it is."""
+    request = opening.request_for(settings, filter_columns)
+    engine = _remote_engine(frame, settings, request)
+    if engine is None:
+        opened = opening.open_predictions(frame, settings, request)
+        if settings.engine == "memory" or (settings.engine == "auto" and not _is_large(frame, opened)):
+            return load_opened(opening.joined(opened, settings, request), settings, filter_columns)
+        from reportgen.engines.streaming import Streaming
+
+        engine = Streaming(opened)
+    from reportgen.engines.dataset import InPlace
+
+    return InPlace(engine, frame, settings, request, filter_columns)
+
+
+def _remote_engine(frame: Any, settings: Settings, request: Request) -> "Engine | None":
+    wanted = settings.engine
+    location = settings.source[0] if frame is None and len(settings.source) == 1 else ""
+    is_spark_frame = type(frame).__module__.startswith("pyspark.sql")
+    if is_spark_frame or wanted == "spark":
+        if wanted not in ("auto", "spark") or not (is_spark_frame or frame is None):
+            raise InputError("A Spark DataFrame and the spark engine go only with each other. Drop `engine`.")
+        from reportgen.engines.spark import Spark
+
+        return Spark(frame, settings)
+    if _is_duckdb(location):
+        if wanted not in ("auto", "database"):
+            raise InputError(f"Only DuckDB can read {Path(location).name}. Drop --engine {wanted}.")
+        _check_one_database(settings)
+        from reportgen.engines.duck import DuckDB
+
+        return DuckDB(location)
+    if databases.is_postgres(location) and wanted != "memory":
+        if wanted == "streaming":
+            raise InputError(
+                "PostgreSQL's rows can't be streamed. Use --engine database, which leaves them there."
+            )
+        if wanted == "database" or databases.estimated_rows(location, request) > IN_MEMORY_ROWS:
+            _check_one_database(settings)
+            from reportgen.engines.postgres import PostgreSQL
+
+            return PostgreSQL(location, request)
+    if wanted == "database":
+        raise InputError("--engine database needs one PostgreSQL address or DuckDB file as the source.")
+    return None
+
+
+def _check_one_database(settings: Settings) -> None:
+    if settings.outcomes and settings.outcomes != settings.source:
+        raise InputError(
+            "The database does the work, so it must hold the outcomes too. Name them with --outcomes-table "
+            "or --outcomes-query, in place of --outcomes."
+        )
+
+
+def _is_duckdb(location: str) -> bool:
+    try:
+        if not location or not Path(location).is_file():
+            return False
+        with Path(location).open("rb") as file:
+            return file.read(12)[8:] == b"DUCK" and location.lower().rpartition(".")[2] not in ("csv", "tsv")
+    except OSError:  # The readers say what is wrong with it.
+        return False
+
+
+def _is_large(frame: Any, source: Source) -> bool:
+    if frame is not None and not isinstance(frame, pl.LazyFrame):
+        return False  # It is in memory already.
+    if source.spaced and source.files and not any(path.suffix == ".gz" for path in source.files):
+        size = sum(path.stat().st_size for path in source.files)
+        if size < IN_MEMORY_ROWS * max(_LEAST_BYTES_OF_TEXT, len(source.schema)):
+            return False
+    rows = source.frame if frame is None else source.frame.head(IN_MEMORY_ROWS + 1)
+    return bool(source.collect(rows.select(pl.len())).item() > IN_MEMORY_ROWS)

@@ -1,0 +1,64 @@
+"""A source that stays in its engine, from which each report's rows are selected."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from reportgen.engines.census import Census
+from reportgen.engines.engine import Engine
+from reportgen.engines.outcomes import with_outcomes
+from reportgen.engines.reducer import InEngine
+from reportgen.engines.selection import Selection
+from reportgen.engines.survey import survey
+from reportgen.errors import InputError, listing
+from reportgen.evaluation.plan import Plan
+from reportgen.metrics import REGISTRY
+from reportgen.settings import Settings
+from reportgen.sources.layouts import find_roles
+from reportgen.sources.opening import outcomes_request
+from reportgen.sources.request import Request
+
+
+class InPlace:
+    def __init__(
+        self, engine: Engine, frame: Any, settings: Settings, request: Request, filter_columns: Sequence[str]
+    ) -> None:
+        if custom := [key for key, metric in REGISTRY.items() if metric.custom]:
+            raise InputError(
+                f"Your own metrics ({listing(custom)}) need every row of a group at once, which "
+                f"{engine.title} doesn't give. Leave them unregistered, or read the rows into memory."
+            )
+        engine.check_roles(settings)
+        relation = engine.open(frame, settings.source, request)
+        if settings.joins_outcomes:
+            later = engine.open(
+                None, settings.outcomes or settings.source, outcomes_request(settings, request)
+            )
+            relation = with_outcomes(engine, relation, later, settings)
+        roles = find_roles(relation.source, settings, filter_columns)
+        self._settings = settings
+        self._surveyed = survey(engine, relation, roles, settings)
+        self._census = Census(self._surveyed, list(roles.filters.values()))
+        self.description = self._surveyed.table.description
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self._surveyed.table.files
+
+    @property
+    def last_day(self) -> date | None:
+        return self._census.table().last_day
+
+    def reducer(
+        self, where: Mapping[str, Sequence[str]] | None, window: tuple[date, date] | None
+    ) -> InEngine:
+        counted = self._census.table(where or ()).select(where, window)
+        description = counted.description
+        if not description.filters:
+            facts, rows = description.provenance, f"{self._surveyed.rows:,}"
+            if not self._surveyed.engine.has_rows:
+                description = replace(description, provenance=lambda: [*facts(), ("Rows", rows)])
+        plan = Plan(self._settings, description)
+        return InEngine(Selection(self._surveyed, plan, counted.rows, self._census.case, window))

@@ -1,0 +1,170 @@
+"""Polars on one machine, a batch of rows at a time."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import narwhals as nw
+import polars as pl
+
+from reportgen.engines.engine import Engine, Frame, Relation, Totals, Unordered, placed
+from reportgen.engines.merging import merge_dense, merge_sparse
+from reportgen.errors import ReportgenError
+from reportgen.settings import Settings
+from reportgen.sources import cleaning, dates, reading
+from reportgen.sources.formats.frames import open_frame
+from reportgen.sources.opening import open_locations
+from reportgen.sources.request import Request
+from reportgen.sources.roles import Roles
+from reportgen.sources.source import Source
+from reportgen.sources.source import reading as failures_of
+
+BATCH = 500_000
+MOST_DENSE = 8_000_000  # Keys whose totals can be kept in plain arrays.
+_BATCH_CELLS = 4_000_000
+_LEAD = 10_000
+_SAMPLE = 500_000
+
+
+@dataclass(frozen=True)
+class Batch(Source):
+    """Some of a source's rows, after its first few: those show how its numbers and dates are written."""
+
+    whole: Source | None = None
+    lead: int = 0
+    start: int = 0
+
+    def locate(self, row: int) -> str:
+        assert self.whole
+        return self.whole.locate(row if row < self.lead else row - self.lead + self.start)
+
+
+class Streaming(Engine):
+    title = "Polars streaming"
+    has_rows = True
+
+    def __init__(self, opened: Source | None = None) -> None:
+        """`opened` is the predictions' source, if it is open already."""
+        super().__init__()
+        self._opened = opened
+        self._name = "the source"
+
+    def open(self, frame: Any, locations: Sequence[str], request: Request) -> Relation:
+        source = None if request.for_outcomes else self._opened
+        source = source or (
+            open_locations(locations, request) if frame is None else open_frame(frame, request)
+        )
+        self._name = self._name if request.for_outcomes else source.name
+        renamed = source.frame.select(pl.nth(at).alias(placed(at)) for at in range(len(source.schema)))
+        return Relation(source, nw.from_native(renamed))
+
+    def check_roles(self, settings: Settings) -> None:
+        """Polars can look at rows."""
+
+    def lookup(self, table: pl.DataFrame) -> Frame:
+        return nw.from_native(table.lazy())
+
+    def recode(self, frame: Frame, column: str, old: pl.Series, new: pl.Series) -> Frame:
+        values = pl.col(column).replace_strict(old, new, default=None, return_dtype=new.dtype)
+        return nw.from_native(frame.to_native().with_columns(values))  # type: ignore[no-any-return]
+
+    def _collect(self, frame: Frame) -> pl.DataFrame:
+        with failures_of(self._name):
+            return frame.to_native().collect(engine="streaming")  # type: ignore[no-any-return]
+
+    def _batches(self, frame: pl.LazyFrame, size: int) -> Iterator[pl.DataFrame]:
+        self.progress.start_pass()
+        rows = 0
+        with failures_of(self._name):
+            for batch in frame.collect_batches(chunk_size=size):
+                yield batch
+                self.progress.advance(rows := rows + len(batch))
+
+    def total(self, frame: Frame, totals: Totals) -> pl.DataFrame:
+        """With many groups, Polars' own group_by keeps more of the input the longer it is."""
+        if totals.span is None:
+            # The first rows are enough to show that a column holds ids, which would fill the memory.
+            if (
+                totals.most
+                and len(first := self._collect(totals.grouped(frame.head(_SAMPLE)))) == totals.most
+            ):
+                return first
+            return super().total(frame, totals)
+        values = totals.values(frame).to_native()
+        if totals.span <= MOST_DENSE:
+            return merge_dense(self._batches(values, BATCH), totals, totals.span)
+        return merge_sparse(self._batches(values, 4 * BATCH), totals)
+
+    def read(self, relation: Relation, roles: Roles, settings: Settings) -> Frame:
+        source = relation.source
+        self._reads = (source, roles, settings)
+        reading.check_types(source, roles.categories, roles.numbers)
+        is_written = any(map(reading.is_text, roles.numbers.values())) or (
+            roles.time is not None and roles.time.dtype not in (pl.Date, pl.Datetime)
+        )
+        if is_written or source.spaced or settings.joins_outcomes:
+            return nw.from_native(self._spilled())
+        found = {role: column.expr for role, column in roles.categories.items()}
+        found |= {role: reading.number(column).fill_nan(None) for role, column in roles.numbers.items()}
+        if roles.id and roles.model:
+            found["id"] = roles.id.expr
+        if roles.time:
+            found["time"] = dates.typed_days(roles.time.expr, roles.time.dtype, settings.time_zone)
+        return nw.from_native(_plain(source.frame.select(**found), roles))
+
+    def _cleaned(self) -> Iterator[tuple[pl.DataFrame, Source]]:
+        """The rows as they are read into memory, a batch at a time. Each but the first repeats a few."""
+        source, roles, settings = self._reads
+        lead, start = pl.DataFrame(schema=source.schema), 0
+        for rows in self._batches(source.frame, max(_BATCH_CELLS // len(source.schema), 2 * _LEAD)):
+            batch = Batch(
+                source.name,
+                pl.concat([lead, rows]).lazy(),
+                source.parts,
+                decimal_commas=source.decimal_commas,
+                spaced=source.spaced,
+                whole=source,
+                lead=len(lead),
+                start=start,
+            )
+            found = cleaning.clean_numbers(reading.read_rows(batch, roles, settings), roles, batch)
+            found = cleaning.clean_time(found, roles.time, batch, settings) if roles.time else found
+            found = found if reading.ROW in found.columns else found.with_row_index(reading.ROW)
+            yield _plain(found.lazy().filter(pl.col(reading.ROW) >= len(lead)), roles).collect(), batch
+            lead, start = lead if start else rows.head(_LEAD), start + len(rows)
+
+    def _spilled(self) -> pl.LazyFrame:
+        """Parse text, or join, just once: the needed columns go to a private temporary folder."""
+        folder = Path(tempfile.mkdtemp(prefix="reportgen-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        files: list[Path] = []
+        for rows, _ in self._cleaned():
+            files.append(folder / f"{len(files)}.parquet")
+            try:
+                rows.drop(reading.ROW).write_parquet(files[-1], compression="lz4")
+            except (OSError, pl.exceptions.ComputeError) as error:
+                raise ReportgenError(
+                    f"Can't write to {folder.parent}: {error}. Set TMPDIR to a folder with more room."
+                ) from None
+        if not files:
+            raise cleaning.no_rows(self._reads[0])
+        return pl.scan_parquet(files, glob=False)
+
+    def point_to_fault(self, check: Callable[[pl.DataFrame, Source], object]) -> None:
+        if not isinstance(self._reads[0], Unordered):
+            for rows, batch in self._cleaned():
+                check(rows, batch)
+
+
+def _plain(rows: pl.LazyFrame, roles: Roles) -> pl.LazyFrame:
+    """Categories in types that mean the same in every batch."""
+    changes = [
+        pl.col(role).fill_nan(None) if column.dtype.is_float() else pl.col(role).cast(pl.String)
+        for role, column in roles.categories.items()
+        if column.dtype.is_float() or reading.is_text(column) or column.dtype in (pl.Null, pl.Binary)
+    ]
+    return rows.with_columns(changes)
