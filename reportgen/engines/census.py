@@ -89,21 +89,23 @@ class Census:
 
     def _by_case(self, rows: Frame, keys: dict[str, nw.Expr]) -> pl.DataFrame:
         models = range(len(self._surveyed.sizes))
-        cases = self._cases(rows, keys)
         names = [
             "repeats",
             "clashes",
             "unlike",
             *(f"{name}_of{m}" for m in models for name in (*keys, "rows")),
         ]
-        patterns = self._engine.total(cases, Totals(columns(*names))).with_row_index(CASE)
+        needed = dict.fromkeys([*self.case, "model", "actual", *self._roles.amounts, *keys])
+        rows, totals = rows.select(*needed), Totals(columns(*names))
+        found = self._engine.by_key("id", lambda part: totals.grouped(self._cases(part, keys)), rows)
+        patterns = self._engine.collect(found).group_by(names).agg(pl.col(ROWS).sum()).with_row_index(CASE)
         if patterns["repeats"].sum():
             if self._roles.time and "time" not in self.case:
                 self.case.append("time")  # One customer, scored each month.
                 return self._by_case(rows, keys)
-            self._refuse(cases.filter(nw.col("repeats") == 1))
+            self._refuse(rows, "repeats")
         if patterns["clashes"].sum():
-            self._refuse(cases.filter(nw.col("clashes") == 1))
+            self._refuse(rows, "clashes")
         return pl.concat(
             patterns.filter(pl.col(f"rows_of{m}") > 0).select(
                 ROWS,
@@ -115,10 +117,14 @@ class Census:
             for m in models
         )
 
-    def _refuse(self, faulty: Frame) -> None:
+    def _refuse(self, rows: Frame, fault: str) -> None:
         """Have the rule for rows in memory word the fault, from the rows of one id."""
         table = self._surveyed.table
-        first = self._engine.collect(faulty.select(nw.col("id").min()))
+
+        def first_faulty(part: Frame) -> Frame:
+            return self._cases(part, {}).filter(nw.col(fault) == 1).select(nw.col("id").min())
+
+        first = self._engine.collect(self._engine.by_key("id", first_faulty, rows)).min()
         rows = self._surveyed.frame.select("model", "actual", *self.case).join(
             self._engine.lookup(first), on="id"
         )

@@ -76,7 +76,8 @@ def _check_one_database(settings: Settings) -> None:
     if settings.outcomes and settings.outcomes != settings.source:
         raise InputError(
             "The database does the work, so it must hold the outcomes too. Name them with --outcomes-table "
-            "or --outcomes-query, in place of --outcomes."
+            "or --outcomes-query, in place of --outcomes. PostgreSQL's rows can also be fetched, with "
+            "--engine memory."
         )
 
 

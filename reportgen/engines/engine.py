@@ -125,6 +125,13 @@ class Engine(ABC):
     def total(self, frame: Frame, totals: Totals) -> pl.DataFrame:
         return self.collect(totals.grouped(frame))
 
+    def by_key(self, key: str, work: Callable[..., Frame], *frames: Frame) -> Frame:
+        """`work(*frames)`, where it joins or groups on a key with about as many values as there are rows.
+
+        An engine may do the work in parts, each with every row of some keys, and stack the results.
+        """
+        return work(*frames)
+
     def recode(self, frame: Frame, column: str, old: pl.Series, new: pl.Series) -> Frame:
         """Replace a column's values. One that `old` lacks becomes null."""
         table = self.lookup(pl.DataFrame({column: old, "recoded": new}))

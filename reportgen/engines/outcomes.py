@@ -49,12 +49,16 @@ def _keys(engine: Engine, sides: tuple[Side, Side]) -> list[nw.Expr]:
 
 
 def _check_unique(engine: Engine, side: Side, rows: Frame, within: list[str]) -> None:
-    keys = Totals(columns("key", *within), ranges={"id": side.text})
-    repeated = engine.collect(
-        keys.grouped(rows.filter(~nw.col("key").is_null())).filter(nw.col(ROWS) > 1).head(1)
-    )
-    if len(repeated):
-        raise rules.duplicate_id(side.relation.source.name, repeated["id_low"][0], side.column, bool(within))
+    totals = Totals(columns("key", *within), ranges=columns("id"))
+    written = side.key if side.is_numeric else side.text
+
+    def first_repeated(part: Frame) -> Frame:
+        return totals.grouped(part).filter(nw.col(ROWS) > 1).select(nw.col("id_low").min())
+
+    known = rows.filter(~nw.col("key").is_null()).select("key", *within, id=written)
+    repeated = engine.collect(engine.by_key("key", first_repeated, known))["id_low"].min()
+    if repeated is not None:
+        raise rules.duplicate_id(side.relation.source.name, repeated, side.column, bool(within))
 
 
 def _check_found(engine: Engine, sides: tuple[Side, Side], left: Frame, right: Frame) -> None:
@@ -63,11 +67,13 @@ def _check_found(engine: Engine, sides: tuple[Side, Side], left: Frame, right: F
     if source.spaced:
         filled = (~nw.col(placed(at)).is_null() for at in range(len(source.schema)))
         lacks_id &= nw.any_horizontal(*filled, ignore_nulls=True)
-    joined = left.select("key", lacks_id=lacks_id).join(
-        right.select("key", other="key"), on="key", how="left"
-    )
     sums = {"lacking": one_if(nw.col("lacks_id")), "matched": one_if(~nw.col("other").is_null())}
-    counts = engine.total(joined, Totals(sums=sums)).row(0, named=True)
+
+    def count(ours: Frame, theirs: Frame) -> Frame:
+        return Totals(sums=sums).grouped(ours.join(theirs, on="key", how="left"))
+
+    keys = left.select("key", lacks_id=lacks_id), right.select("key", other="key")
+    counts = engine.collect(engine.by_key("key", count, *keys)).sum().row(0, named=True)
     if counts["lacking"]:
         raise rules.missing_id(source.name, sides[0].column)
     if not counts["matched"]:
@@ -98,7 +104,10 @@ def with_outcomes(engine: Engine, predictions: Relation, outcomes: Relation, set
     def moved(rows: Frame, positions: list[int], start: int) -> Frame:
         return rows.select("key", **{placed(start + n): placed(at) for n, at in enumerate(positions)})
 
-    frame = moved(left, kept, 0).join(moved(right, added, len(kept)), on="key", how="left").drop("key")
+    def join(ours: Frame, theirs: Frame) -> Frame:
+        return ours.join(theirs, on="key", how="left").drop("key")
+
+    frame = engine.by_key("key", join, moved(left, kept, 0), moved(right, added, len(kept)))
     known = [list(relation.source.schema.items()) for relation in (predictions, outcomes)]
     schema = dict([*(known[0][at] for at in kept), *(known[1][at] for at in added)])
     rows = pl.LazyFrame(schema=schema)

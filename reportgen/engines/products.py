@@ -25,35 +25,39 @@ def _with_placements(rows: Frame, name: str, table: ScoreTable, tabulation: Tabu
     return tabulation.with_values(rows, values, scores).with_columns(own.alias(name)).drop(*values)
 
 
-def _cases(
-    selection: Selection, values: Sequence[tuple[Model, RowValue]], tables: Mapping[str, Tabulation]
+def _totals(
+    selection: Selection,
+    values: Sequence[tuple[Model, RowValue]],
+    tables: Mapping[str, Tabulation],
+    sums: Totals,
 ) -> Frame:
-    """A row for each case, with the values as `x0`, `x1`..."""
+    """The sums over a frame that has a row for each case, with the values as `x0`, `x1`..."""
     settings = selection.plan.settings
     shared = ["actual", *(size for size in ("count", "weight") if getattr(settings, size))]
-    is_pivoted = selection.is_stacked and len(values) > 1
 
     def with_value(rows: Frame, name: str, model: Model, value: RowValue) -> Frame:
         if isinstance(value, ScoreTable):
             return _with_placements(rows, name, value, tables[model.name])
         return rows.with_columns(value(selection.namespace(model)).cast(nw.Float64).alias(name))
 
-    if not is_pivoted:
+    if not selection.is_stacked or len(values) == 1:
         rows = selection.rows(values[0][0])
         for m, (model, value) in enumerate(values):
             rows = with_value(selection.as_model(rows, model) if m else rows, f"x{m}", model, value)
-        return rows
-    stacked = nw.concat(
-        [
-            with_value(selection.rows(m), "x", m, v).select(*selection.case, *shared, "model", "x")
-            for m, v in values
-        ]
-    )
+        return sums.grouped(rows)
     own = {
         f"x{m}": nw.when(nw.col("model") == selection.place(model)).then(nw.col("x"))
         for m, (model, _) in enumerate(values)
     }
-    return stacked.with_columns(**own).group_by(selection.case).agg(nw.col(*shared, *own).max())
+
+    def paired(rows: Frame) -> Frame:
+        return sums.grouped(
+            rows.with_columns(**own).group_by(selection.case).agg(nw.col(*shared, *own).max())
+        )
+
+    parts = (with_value(selection.rows(model), "x", model, value) for model, value in values)
+    stacked = nw.concat([part.select(*selection.case, *shared, "model", "x") for part in parts])
+    return selection.engine.by_key("id", paired, stacked)
 
 
 def products(
@@ -66,11 +70,11 @@ def products(
     pairs = list(combinations_with_replacement(range(len(x)), 2))
     terms = [once, squared, *(w * value for w in (once, squared) for value in x)]
     terms += [squared * x[i] * x[j] for i, j in pairs]
-    cases, found = _cases(selection, values, tables), []
+    found = []
     for start in range(0, len(terms), _MOST_SUMS):
         sums = {f"sum{n}": term for n, term in enumerate(terms[start : start + _MOST_SUMS])}
-        totals = selection.engine.total(cases, Totals(columns("actual"), sums))
-        found.append(totals.sort("actual").select(pl.col(*sums)).to_numpy())
+        totals = selection.engine.collect(_totals(selection, values, tables, Totals(columns("actual"), sums)))
+        found.append(totals.group_by("actual").sum().sort("actual").select(pl.col(*sums)).to_numpy())
 
     def for_class(sums: np.ndarray) -> Products:
         weights, first, cross, upper = np.split(sums, [2, 2 + len(x), 2 + 2 * len(x)])

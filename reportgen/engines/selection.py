@@ -120,7 +120,8 @@ class Selection:
             is_usable = nw.all_horizontal(*(~nw.col(c).is_null() for c in sorted(needed)), ignore_nulls=True)
             rows = rows.with_columns(usable=one_if(is_usable))
             if self.is_stacked and self.case and description.paired:
-                rows = rows.with_columns(usable=nw.col("usable").min().over(*self.case))
+                for_all = nw.col("usable").min().over(*self.case)
+                rows = self.engine.by_key("id", lambda part: part.with_columns(usable=for_all), rows)
             rows = rows.filter(nw.col("usable") == 1).drop("usable")
         sizes = [nw.col(size) > 0 for size in ("count", "weight") if getattr(self.plan.settings, size)]
         return rows.filter(*sizes) if sizes and self._surveyed.has_gaps else rows

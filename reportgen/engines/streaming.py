@@ -1,11 +1,8 @@
 """Polars on one machine, a batch of rows at a time."""
 
-import shutil
-import tempfile
-import weakref
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import narwhals as nw
@@ -13,7 +10,7 @@ import polars as pl
 
 from reportgen.engines.engine import Engine, Frame, Relation, Totals, Unordered, placed
 from reportgen.engines.merging import merge_dense, merge_sparse
-from reportgen.errors import ReportgenError
+from reportgen.engines.scratch import Scratch
 from reportgen.settings import Settings
 from reportgen.sources import cleaning, dates, reading
 from reportgen.sources.formats.frames import open_frame
@@ -25,6 +22,7 @@ from reportgen.sources.source import reading as failures_of
 
 BATCH = 500_000
 MOST_DENSE = 8_000_000  # Keys whose totals can be kept in plain arrays.
+BUCKET = 2_000_000  # Rows that are joined or grouped by id at a time.
 _BATCH_CELLS = 4_000_000
 _LEAD = 10_000
 _SAMPLE = 500_000
@@ -51,16 +49,46 @@ class Streaming(Engine):
         """`opened` is the predictions' source, if it is open already."""
         super().__init__()
         self._opened = opened
-        self._name = "the source"
+        self._sources: list[Source] = []
+        self._scratch = Scratch()
 
     def open(self, frame: Any, locations: Sequence[str], request: Request) -> Relation:
         source = None if request.for_outcomes else self._opened
         source = source or (
             open_locations(locations, request) if frame is None else open_frame(frame, request)
         )
-        self._name = self._name if request.for_outcomes else source.name
-        renamed = source.frame.select(pl.nth(at).alias(placed(at)) for at in range(len(source.schema)))
+        self._sources.append(source)
+        # These are what a join copies. Like the readers that can't be lazy, it leaves out unneeded columns.
+        renamed = source.frame.select(
+            (pl.nth(at) if request.needs(name) else pl.lit(None)).alias(placed(at))
+            for at, name in enumerate(source.schema)
+        )
         return Relation(source, nw.from_native(renamed))
+
+    @property
+    def _name(self) -> str:
+        return " or ".join(source.name for source in self._sources)
+
+    @cached_property
+    def _buckets(self) -> int:
+        rows = sum(source.collect(source.frame.select(pl.len())).item() for source in self._sources)
+        return int(rows // BUCKET + 1)
+
+    def by_key(self, key: str, work: Callable[..., Frame], *frames: Frame) -> Frame:
+        """A bucket of keys at a time, as Polars would hold every key at once."""
+        if self._buckets == 1:
+            return work(*frames)
+        natives = [frame.to_native() for frame in frames]
+        dealt = [self._scratch.deal(self._batches(rows, BUCKET), key, self._buckets) for rows in natives]
+
+        def results() -> Iterator[pl.DataFrame]:
+            for buckets in zip(*dealt, strict=True):
+                parts = (
+                    b.lazy() if b.width else rows.clear() for b, rows in zip(buckets, natives, strict=True)
+                )
+                yield self._collect(work(*map(nw.from_native, parts)))
+
+        return nw.from_native(self._scratch.keep(results()))
 
     def check_roles(self, settings: Settings) -> None:
         """Polars can look at rows."""
@@ -106,8 +134,9 @@ class Streaming(Engine):
         is_written = any(map(reading.is_text, roles.numbers.values())) or (
             roles.time is not None and roles.time.dtype not in (pl.Date, pl.Datetime)
         )
-        if is_written or source.spaced or settings.joins_outcomes:
-            return nw.from_native(self._spilled())
+        if is_written or source.spaced:
+            # Text is parsed just once.
+            return nw.from_native(self._scratch.keep(rows.drop(reading.ROW) for rows, _ in self._cleaned()))
         found = {role: column.expr for role, column in roles.categories.items()}
         found |= {role: reading.number(column).fill_nan(None) for role, column in roles.numbers.items()}
         if roles.id and roles.model:
@@ -136,23 +165,8 @@ class Streaming(Engine):
             found = found if reading.ROW in found.columns else found.with_row_index(reading.ROW)
             yield _plain(found.lazy().filter(pl.col(reading.ROW) >= len(lead)), roles).collect(), batch
             lead, start = lead if start else rows.head(_LEAD), start + len(rows)
-
-    def _spilled(self) -> pl.LazyFrame:
-        """Parse text, or join, just once: the needed columns go to a private temporary folder."""
-        folder = Path(tempfile.mkdtemp(prefix="reportgen-"))
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        files: list[Path] = []
-        for rows, _ in self._cleaned():
-            files.append(folder / f"{len(files)}.parquet")
-            try:
-                rows.drop(reading.ROW).write_parquet(files[-1], compression="lz4")
-            except (OSError, pl.exceptions.ComputeError) as error:
-                raise ReportgenError(
-                    f"Can't write to {folder.parent}: {error}. Set TMPDIR to a folder with more room."
-                ) from None
-        if not files:
-            raise cleaning.no_rows(self._reads[0])
-        return pl.scan_parquet(files, glob=False)
+        if not start:
+            raise cleaning.no_rows(source)
 
     def point_to_fault(self, check: Callable[[pl.DataFrame, Source], object]) -> None:
         if not isinstance(self._reads[0], Unordered):

@@ -119,6 +119,11 @@ def streaming(request, tmp_path):
     return Store("streaming", request, tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def several_buckets(monkeypatch):
+    monkeypatch.setattr("reportgen.engines.streaming.BUCKET", 700)
+
+
 @pytest.fixture
 def binned(monkeypatch):
     """Treat any number of rows as too many to hold."""
