@@ -176,7 +176,7 @@ class Captions:
         return self._range(metric, list(self.report.whole.values()), "across the models")
 
     def _differences(self, row: Row, asked: Row) -> str:
-        return "Each gap; a hollow dot could be noise"
+        return "Only a solid dot is a gap beyond noise"
 
     def _segment_auc(self, row: Row, asked: Row) -> str:
         by = breakdown(asked["by"] or self.report.settings.by[0])

@@ -85,7 +85,7 @@ class Figures:
         summary = self._report.summary
         scales = [finding.text for finding in self._report.found("auc_band", "kappa_band")]
         used = (
-            275
+            300
             + 25 * table_rows
             + 32 * self._lines(52, summary.headline)
             + 21 * self._lines(100, summary.advice[0], f"What to do: {summary.advice[1]}")

@@ -9,6 +9,7 @@ from functools import cache
 from logging.handlers import BufferingHandler
 from typing import Any
 
+from reportgen.document.shaping import keep_labels_whole
 from reportgen.errors import ReportgenError
 
 NO_PANGO = """A PDF needs the Pango library, which wasn't found. HTML works without it. To install it:
@@ -30,9 +31,10 @@ _SQUEEZES = (
 def load_weasyprint() -> Any:
     try:
         with redirect_stdout(io.StringIO()):  # It prints its own advice where results belong.
-            import weasyprint
+            import weasyprint.svg
     except OSError:
         raise ReportgenError(NO_PANGO) from None
+    keep_labels_whole(weasyprint.svg.Node)
     return weasyprint
 
 

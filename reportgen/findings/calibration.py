@@ -23,8 +23,8 @@ def calibration(reading: Reading, model: str) -> Iterator[Finding]:
     subject, example = reading.subject(model), f"it says {says} where {happen} happen"
     if not off:
         text = (
-            f"{subject}’s probabilities match what happened, as far as the data can show. At worst "
-            f"{example}, "
+            f"{subject}’s probabilities match what happened, "
+            f"as far as the data can show. At worst {example}, "
         )
         headline = f"{subject}’s probabilities show no clear bias"
         yield Finding("calibrated", "good", text + "which could be noise.", model, headline=headline)

@@ -27,14 +27,14 @@ def classes(reading: Reading, model: str) -> Iterator[Finding]:
     if hardest and hardest["recall"] < 0.5:
         label = w.label(hardest["class"])
         clause = (
-            f"it finds {'only ' + w.share(hardest['recall']) if hardest['recall'] else 'none'} of the "
-            f"{label} {n.cases}"
+            f"it finds {'only ' + w.share(hardest['recall']) if hardest['recall'] else 'none'} "
+            f"of the {label} {n.cases}"
         )
         yield Finding(
             "weak_class",
             "warning",
-            f"{reading.subject(model)}{clause.removeprefix('it')}, the lowest share of any class large "
-            "enough to judge.",
+            f"{reading.subject(model)}{clause.removeprefix('it')}, "
+            "the lowest share of any class large enough to judge.",
             model,
             headline=reading.subject(model) + clause.removeprefix("it"),
             clause=clause,

@@ -40,6 +40,14 @@ _TRUST = {
         "trust the best cut-off under a cap on them.",
     ),
 }
+_IN_ONE_LINE = {
+    "top": "Trust the top of the list, as only that is acted on, and AUC to compare models.",
+    "limit": "Trust the figures within the limit, as accuracy and AUC ignore it.",
+    "cost": "Trust the cost: mistakes differ in price, while accuracy and kappa count them alike.",
+    "accuracy": "Trust accuracy and kappa, as both kinds of mistake cost the same.",
+    "unstated": "No goal was stated. Trust accuracy and kappa only if all mistakes cost the same; if not, "
+    "price them.",
+}
 
 
 def failed_gates(reading: Reading) -> Iterator[Finding]:
@@ -53,7 +61,7 @@ def failed_gates(reading: Reading) -> Iterator[Finding]:
                 check.by,
                 check.segment,
                 headline=check.brief,
-                action="Find out why the check failed before relying on these predictions.",
+                action="Find the cause before relying on these predictions.",
             )
 
 
@@ -98,4 +106,4 @@ def which_metric(reading: Reading) -> Iterator[Finding]:
             "and kappa. If small classes matter as much as large ones, trust macro recall and macro F1. If "
             "mistakes differ in cost, give a cost matrix and trust the expected cost."
         )
-    yield Finding("which_metric", "note", text, headline=headline)
+    yield Finding("which_metric", "note", text, headline=headline, action=_IN_ONE_LINE[reading.goal])

@@ -29,8 +29,9 @@ def costs(reading: Reading, model: str) -> Iterator[Finding]:
         if other_goal := {"top": "size of the list", "limit": "limit"}.get(reading.goal):
             finding = replace(finding, severity="note", text=f"{finding.text} This ignores the {other_goal}.")
         yield finding
-        if finding.code == "saving" and not other_goal and (holds := _holds(reading, model, scenario)):
-            yield replace(holds, scenario=scenario.name, text=name + holds.text)
+        if finding.code == "saving" and not other_goal:
+            asides = filter(None, (_dearer_now(reading, model, scenario), _holds(reading, model, scenario)))
+            yield from (replace(aside, scenario=scenario.name, text=name + aside.text) for aside in asides)
 
 
 def stakes(reading: Reading, scenario: Cost) -> str:
@@ -56,7 +57,7 @@ def winner_changes(reading: Reading, standing: Standing) -> Iterator[Finding]:
         return
     metric = "best_cost" if all(reading.saving(m, reading.scenario) for m in reading.models) else "cost"
     winners: dict[str, list[str]] = {}
-    clear = True
+    clear, tuned = True, metric == "best_cost"
     for scenario in scenarios:
         first, second = standing.ranked(metric, scenario.name)[:2]
         if standing.value(first, metric, scenario.name) != standing.value(second, metric, scenario.name):
@@ -64,17 +65,16 @@ def winner_changes(reading: Reading, standing: Standing) -> Iterator[Finding]:
             clear &= standing.beats(first, second, metric, scenario.name)
     if len(winners) > 1:
         parts = [f"{reading.name(model)} under {join(names, most=2)}" for model, names in winners.items()]
-        text = f"The cheapest model depends on the costs: {'; '.join(parts[:3])}."
+        text = f"The cheapest model{', each at its best cut-off,' * tuned} depends on the costs: "
+        text += f"{'; '.join(parts)}."
         text += "" if clear else " At least one of these leads could be noise."
         headline = "The cheapest model changes between scenarios"
         yield Finding("winner_changes", "warning" if clear else "note", text, headline=headline)
     elif [len(names) for names in winners.values()] == [len(scenarios)]:
         (model,) = winners
-        text = (
-            f"{reading.subject(model)} is the cheapest model on these {reading.nouns.cases} in every "
-            "scenario."
-        )
-        yield Finding("same_winner", "good", text, model, headline=text[:-1])
+        headline = f"{reading.subject(model)} is the cheapest model in every scenario{' once tuned' * tuned}"
+        text = f"{headline}, on these {reading.nouns.cases}."
+        yield Finding("same_winner", "good", text, model, headline=headline)
 
 
 def _advice(reading: Reading, model: str, scenario: Cost) -> Finding | None:
@@ -205,6 +205,16 @@ def _fixed_decisions(reading: Reading, model: str, scenario: Cost) -> Finding | 
         action="Keep using it while these costs hold." if gap > 0 else f"At these costs, prefer {rival}.",
         stress=(w.money(now), w.money(baseline["cost"])),
     )
+
+
+def _dearer_now(reading: Reading, model: str, scenario: Cost) -> Finding | None:
+    w, saving = reading.words, reading.saving(model, scenario.name)
+    if saving["baseline_saving"] <= 0:
+        return None
+    now = w.money(reading.cost(model, scenario.name, "current")["cost"])
+    text = f"At {reading.cut_off(model)}, {reading.name(model)} cost more here than simply "
+    text += f"{BASELINES[saving['baseline']]} would have: {now} against {w.money(saving['baseline_cost'])}."
+    return Finding("dearer_than_baseline", "note", text, model)
 
 
 def _holds(reading: Reading, model: str, scenario: Cost) -> Finding | None:

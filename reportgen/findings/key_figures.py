@@ -94,7 +94,11 @@ def _cost(reading: Reading, model: str) -> list[KeyFigure]:
     cut_off = reading.words.advised(model, saving["threshold"])
     if trusted and (switch := switch_costs(reading, model)):
         return [
-            KeyFigure(w.money(switch[0] - switch[1]), "saved by switching", f"with a cut-off of {cut_off}")
+            KeyFigure(
+                w.money(switch[0] - switch[1]),
+                "saved by two changes",
+                f"switching, and a cut-off of {cut_off}",
+            )
         ]
     if trusted and saving["saves"]:
         flagged = w.cases(reading.cost(model, reading.scenario, "best")["flagged"])

@@ -30,10 +30,9 @@ def models(reading: Reading, standing: Standing) -> Iterator[Finding]:
     yield _best(reading, standing) if standing.has_clear_best else _no_clear_best(reading, standing)
     if not reading.results.description.paired:
         text = (
-            f"The models’ {reading.nouns.cases} could not be matched one to one, so the comparisons are "
-            "unpaired: "
+            f"The models’ {reading.nouns.cases} could not be matched one to one, so the "
+            "comparisons are unpaired: a gap may come from the cases and not the model."
         )
-        text += "a gap may come from the cases and not the model."
         text += " Costs are compared per 1,000." if reading.settings.cost else ""
         yield Finding("unpaired", "note", text)
 

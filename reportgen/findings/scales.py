@@ -42,8 +42,8 @@ def _kappa(reading: Reading, row: Row) -> str:
         return f"{guessing} The model does no better."
     digits = len(w.figure("kappa", row["kappa"]).partition(w.decimal)[2]) - 2
     return (
-        f"{guessing} The model closes {w.share(row['kappa'], digits)} of the gap from there to never being "
-        "wrong."
+        f"{guessing} The model closes {w.share(row['kappa'], digits)} "
+        "of the gap from there to never being wrong."
     )
 
 

@@ -53,7 +53,7 @@ def small_segments(reading: Reading, model: str) -> Iterator[Finding]:
             scarce = n.positives
         text = f"By {breakdown(by)}, {which} {'has' if len(part) == 1 else 'have'} too few {scarce} to judge"
         if scarce == n.positives and len(part) <= 3 and not reading.settings.weight:
-            text += f" ({join(map(w.count, part['positives']))})"
+            text += f": {'it has' if len(part) == 1 else 'they have'} {join(map(w.count, part['positives']))}"
         yield Finding("small_segments", "note", text + ".", model, by)
 
 

@@ -54,8 +54,8 @@ def _money(reading: Reading, model: str, findings: Sequence[Finding]) -> str:
         )
     if "saving" in codes:
         return (
-            f"About {w.money(saving['saving'])} saved {size}, by moving {reading.name(model)} to a cut-off "
-            f"of {cut_off}."
+            f"About {w.money(saving['saving'])} saved {size}, by "
+            f"moving {reading.name(model)} to a cut-off of {cut_off}."
         )
     if "set_cut_off" in codes:
         return f"About {w.money(saving['gain'])} saved {size}, against {rival}."

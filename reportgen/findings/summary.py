@@ -13,6 +13,7 @@ from reportgen.findings.rules import apply_rules
 from reportgen.findings.worth_knowing import worth_knowing
 from reportgen.wording import capital, clean, join, shorten
 
+_SLIGHT_SAVING = 0.05  # Of the cost. One this small is less pressing than a weak segment.
 # What a small chart can hold, and what stands in for one with a line for every model.
 _MOST_ROWS, _MOST_LINES = 10, 5
 _ONE_MODEL_ONLY = {"cost": "policies", "roc": "scores", "gains": "trade_off"}
@@ -27,6 +28,7 @@ class Summary:
     advice: tuple[str, ...]  # Why, then what to do.
     stress: tuple[str, ...]  # Figures in the advice that a page may set in bold.
     figures: tuple[KeyFigure, ...]
+    trust: str  # Which figure to trust here, and why, in one line.
     worth_knowing: tuple[Finding, ...]
     model: str  # The model that page one is about.
     scenario: str | None
@@ -47,7 +49,11 @@ def summarise(results: Results) -> Summary:
         count = "A check" if len(gates) == 1 else f"{reading.words.count(len(gates))} checks"
         # A gate's sentence may add nothing to its headline; the verdict that it displaced then says more.
         adds_nothing = len(gates[0].text) <= len(gates[0].headline) + 1
-        text = f"Apart from the checks: {verdict.headline}." if adds_nothing else gates[0].text
+        text = (
+            f"That falls short of what this job demands. {verdict.headline}."
+            if adds_nothing
+            else gates[0].text
+        )
         verdict, used = replace(gates[0], headline=f"{count} failed: {gates[0].headline}", text=text), []
     asides = worth_knowing(reading, lead, findings, used)
     if not verdict.action:
@@ -62,6 +68,7 @@ def summarise(results: Results) -> Summary:
         advice=(verdict.text, verdict.action),
         stress=verdict.stress,
         figures=key_figures(reading, lead),
+        trust=next(finding.action for finding in findings if finding.code == "which_metric"),
         worth_knowing=asides,
         model=lead,
         scenario=reading.scenario,
@@ -85,6 +92,8 @@ def _verdict(reading: Reading, findings: list[Finding], own: list[Finding]) -> t
     main, champion = _main(reading, own), _first(findings, *CHAMPION)
     if not main.is_bad and (flaw := _first(bad, "weak_segment", "weak_class", "change")):
         return _with_flaw(reading, main, flaw), [main, flaw]
+    if main.code == "saving" and _is_slight(reading, main) and (weak := _first(bad, "weak_segment")):
+        return weak, [weak]
     link = "and" if main.severity == "good" else "but"
     if champion and not main.is_bad and reading.goal not in ("top", "limit"):
         return champion, [champion]
@@ -92,8 +101,13 @@ def _verdict(reading: Reading, findings: list[Finding], own: list[Finding]) -> t
         headline = f"Keep {reading.name(main.model or '')}{', but' if link == 'but' else ':'} {main.clause}"
         return replace(main, headline=headline), [main]
     if not champion and (best := _first(own, "best_model")):
-        return replace(main, headline=f"{best.headline}, {link} {main.clause}"), [main]
+        return replace(main, headline=f"{best.headline}, {link} {main.clause}"), [main, best]
     return main, [main]
+
+
+def _is_slight(reading: Reading, finding: Finding) -> bool:
+    saving = reading.saving(finding.model or "", finding.scenario)
+    return bool(saving["saving"] < _SLIGHT_SAVING * abs(saving["validated"]))
 
 
 def _with_flaw(reading: Reading, main: Finding, flaw: Finding) -> Finding:

@@ -134,8 +134,8 @@ def _out_of_reach(reading: Reading, model: str) -> Finding:
     action = "Relax the limit, or find a better model."
     if limited(reading, model)["tp"] == 0 and reading.scenario:
         text = (
-            f"The limit is {demands(reading)}. Within it, the cheapest choice for {name} catches no "
-            f"{n.positives}."
+            f"The limit is {demands(reading)}. Within it, the "
+            f"cheapest choice for {name} catches no {n.positives}."
         )
     clause = f"it catches no {n.positives} within the limit"
     headline = f"{reading.subject(model)} catches no {n.positives} within the limit"

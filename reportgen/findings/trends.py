@@ -48,9 +48,8 @@ def _drops(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]:
         recovered = not latest["alarm"] and latest["value"] > (row["value"] + row["reference"]) / 2
         text = (
             f"{reading.subject(model)}’s {MEASURES[metric]} fell to {w.figure(metric, row['value'])} "
-            f"{when}, from "
+            f"{when}, from {w.figure(metric, row['reference'])} before, which is more than noise."
         )
-        text += f"{w.figure(metric, row['reference'])} before, which is more than noise."
         if latest is not row:
             text += (
                 f" It was {'back at ' * recovered}{w.figure(metric, latest['value'])} "
@@ -77,16 +76,13 @@ def _steady(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]
     every = reading.results.every
     if not judged:
         text = (
-            f"No trend can be tested: that takes at least two {every}s with enough {reading.nouns.cases} to "
-            "judge."
+            "No trend can be tested: that takes at least two "
+            f"{every}s with enough {reading.nouns.cases} to judge."
         )
         yield Finding("no_trend", "note", text, model, headline="There is too little data to show a trend")
     elif not any(row["alarm"] for row in judged):
-        text = (
-            f"In no {every} did {reading.name(model)}’s {MEASURES[judged[0]['metric']]} fall below that of "
-            "the "
-        )
-        text += "earlier ones by more than noise."
+        measure = f"{reading.name(model)}’s {MEASURES[judged[0]['metric']]}"
+        text = f"There was no {every} when {measure} fell below its earlier level by more than noise."
         yield Finding(
             "steady", "good", text, model, headline=f"{reading.subject(model)} shows no clear decline"
         )
@@ -95,8 +91,8 @@ def _steady(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]
 def _base_rate_shift(reading: Reading, row: Row, skill: list[Row]) -> Finding:
     now, before = reading.words.shares(row["value"], row["reference"], 1)
     text = (
-        f"{now} of {reading.nouns.cases} were {reading.nouns.positives} {_when(reading, row)}, against "
-        f"{before} before."
+        f"{now} of {reading.nouns.cases} were {reading.nouns.positives} "
+        f"{_when(reading, row)}, against {before} before."
     )
     same = next(
         (test for test in skill if test["period"] == row["period"] and test["p_value"] is not None), None
@@ -129,8 +125,8 @@ def _score_shift(reading: Reading, row: Row) -> Finding:
         f"{reading.results.every} "
     )
     text += (
-        f"(stability index {reading.words.figure('psi', row['value'])}), so the cut-off may need another "
-        "look."
+        f"(stability index {reading.words.figure('psi', row['value'])}), "
+        "so the cut-off may need another look."
     )
     return Finding("score_shift", "note", text, row["model"], period=row["period"])
 
@@ -139,8 +135,8 @@ def _incomplete(reading: Reading, model: str) -> Iterator[Finding]:
     partial = rows(reading.results.figures, pl.col("incomplete"), model=model, by=None, **{"class": None})
     for row in partial:
         text = (
-            f"The data covers only part of {reading.words.period(row['period'])}: its rates are tested like "
-            "the "
+            f"The data covers only part of {reading.words.period(row['period'])}: "
+            "its rates are tested like the "
         )
         yield Finding(
             "incomplete_period",

@@ -12,23 +12,9 @@ MOST = 3
 _NOTEWORTHY = (
     *CHAMPION,
     *("no_clear_best", "unpaired", "winner_changes", "rows_excluded", "base_rate_shift", "period_drop"),
-    *(
-        "recall_shift",
-        "false_positive_rate_shift",
-        "score_shift",
-        "best_model",
-        "miscalibrated",
-        "recall_gap",
-    ),
-    *(
-        "false_positive_rate_gap",
-        "common_confusion",
-        "small_segments",
-        "steady",
-        "advice_holds",
-        "below_naive",
-    ),
-    "which_metric",
+    *("recall_shift", "false_positive_rate_shift", "score_shift", "dearer_than_baseline", "best_model"),
+    *("miscalibrated", "recall_gap", "false_positive_rate_gap", "common_confusion", "small_segments"),
+    *("steady", "advice_holds", "below_naive"),
 )
 # Page one has a place of its own for these, or shows them as key figures.
 _SHOWN_ANYWAY = {"gate_failed", "change", "false_alarms", "many_missed"}
@@ -58,13 +44,13 @@ def worth_knowing(
 def _needless(reading: Reading, said: set[str]) -> set[str]:
     needless = _SHOWN_ANYWAY | (said & {"period_drop"})
     if "saving" not in said:
-        needless.add("advice_holds")
+        needless |= {"advice_holds", "dearer_than_baseline"}
     if reading.settings.champion:
         needless |= {"best_model", "no_clear_best"}
     if said & set(UNUSABLE):
         needless |= {"below_naive", "miscalibrated", "flags_nobody", "flags_everybody", "steady"}
-    if reading.goal != "unstated" or said & {*UNUSABLE, "no_cut_off", "many_missed"}:
-        needless.add("which_metric")
+    if reading.results.previous:
+        needless.add("steady")  # Beside a fall since the last run, it would read as a contradiction.
     return needless | set(COST if reading.goal in ("top", "limit") else ())
 
 
@@ -78,10 +64,6 @@ def _in_one_line(reading: Reading, group: list[Finding]) -> Finding:
     first, more = group[0], len(group) - 1
     if first.code in CHAMPION:
         return replace(first, text=f"{first.action} {first.text}")
-    if first.code == "which_metric":
-        return replace(
-            first, text="No goal was stated. The right verdict depends on what each kind of mistake costs."
-        )
     if first.code == "limit_broken":
         return replace(first, text=f"{first.headline}. {first.text}")
     if first.code == "weak_segment" and more:

@@ -149,3 +149,11 @@ def test_any_mix_of_settings_gives_a_complete_page_one():
 def test_any_mix_of_settings_gives_a_document(seed):
     page = html(random_evaluation(seed), template=("standard", "brief", "validation")[seed % 3])
     assert not LEAKS.search(text_of(page))
+
+
+def test_a_right_to_left_name_reads_the_same_in_a_chart_as_in_a_table():
+    frame = scores(400, rate=0.5).with_columns(city=pl.Series(["ירושלים", "Oslo"] * 200))
+    pages = words_by_page(pdf(scored(frame, by="city"), sections="segments"))
+    spellings = [word[0] for *_, words in pages for word in words if sorted(word[0]) == sorted("ירושלים")]
+    assert len(spellings) > 2
+    assert len(set(spellings)) == 1

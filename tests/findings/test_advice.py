@@ -126,3 +126,11 @@ def test_inflated_probabilities_are_put_in_words():
     says, happen = map(int, re.search(r"says (\d+)% where (\d+)% happen", finding.text).groups())
     assert says > happen + 20
     assert found(scored(scores()), "calibrated")
+
+
+@pytest.mark.parametrize(
+    ("goal", "start"),
+    [({}, "No goal was stated"), ({"cost": "fp=1,fn=9"}, "Trust the cost"), ({"top": 9}, "Trust the top")],
+)
+def test_page_one_says_which_figure_to_trust(goal, start):
+    assert summarise(scored(scores(400), **goal)).trust.startswith(start)

@@ -130,6 +130,8 @@ def comparisons(report: Report, most: int = 14) -> Table:
     if len(found) > most:
         found = [row for row in found if row["metric"] == standing.metric]
 
+    short = short_names(report.models, 16)
+
     def gap(row: Row, key: str) -> str:
         if row[key] is None:
             return DASH
@@ -146,11 +148,8 @@ def comparisons(report: Report, most: int = 14) -> Table:
             return Cell("can’t be tested", style="faint")
         if row["p_adjusted"] >= SIGNIFICANCE:
             return Cell("could be noise", style="faint")
-        return (
-            Cell("better", style="strong")
-            if standing.beats(lead, row["other"], row["metric"])
-            else Cell("worse", style="bad")
-        )
+        wins = standing.beats(lead, row["other"], row["metric"])
+        return Cell(short[lead if wins else row["other"]], style="strong" if wins else "bad")
 
     note = f"Each gap is {report.name(lead)} minus the other model; accuracy is in percentage points"
     note += "." if report.results.description.paired or not report.scenario else ", and costs are per 1,000."
@@ -166,8 +165,8 @@ def comparisons(report: Report, most: int = 14) -> Table:
                 DASH if row["low"] is None else f"{gap(row, 'low')} to {gap(row, 'high')}"
             ),
             "Adjusted p": lambda row: w.p_value(row["p_adjusted"]),
-            "It is": verdict,
+            "Better": verdict,
         },
-        note + " The p-values allow for the number of pairs; the intervals don’t.",
-        words=["On", "It is"],
+        note + " The p-values allow for the number of comparisons; the intervals don’t.",
+        words=["On", "Better"],
     )

@@ -8,7 +8,7 @@ from textwrap import wrap
 from reportgen.document.tables.table import Cell, Table
 
 # How many letters fit across the page in a table, and in a listing's smaller type.
-_TABLE_LETTERS, _LISTING_LETTERS = 130, 150
+_TABLE_LETTERS, _LISTING_LETTERS = 118, 150
 _BLOCK = 45  # Lines between a listing's repeated headings.
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from reportgen.charts.ruler import Ruler
 from reportgen.document.report import Report
 from reportgen.findings.reading import Row
 from reportgen.metrics import REGISTRY
@@ -34,9 +35,13 @@ class Table:
 
     @property
     def density(self) -> str:
-        """`dense` needs smaller type to fit the page, and `sparse` reads better narrow."""
+        """`dense` needs smaller type, `sparse` reads better narrow, and `wordy` is stacked on a phone."""
         if "words" in self.kinds:
-            return ""
+            return (
+                "wordy"
+                if self.kinds[-1] == "words" and self.kinds.count("words") == 1 and len(self.kinds) < 5
+                else ""
+            )
         columns = zip(*self.rows, strict=True)
         widths = [max(len(c.text) + 0.85 * len(c.note) for c in column) + 2.5 for column in columns]
         letters = sum(widths[1:]) + min(widths[0], _SHORT)
@@ -56,7 +61,7 @@ def build(
     }
     kept = {title: column for title, column in cells.items() if any(c.text not in (DASH, "") for c in column)}
     kinds = [
-        ("name" if max(len(c.text) for c in column) > _SHORT else "label")
+        ("name" if Ruler().widest(c.text for c in column) > _SHORT * 5.5 else "label")
         if not place
         else "words"
         if title in words
@@ -119,4 +124,4 @@ def custom(report: Report, most: int) -> dict[str, Column]:
 
 def noun_title(noun: str, otherwise: str) -> str:
     """The reader's noun, if it is short enough to head a column."""
-    return noun if len(noun) <= 14 and noun[0].isalpha() else otherwise
+    return noun if len(noun) <= 18 else otherwise
