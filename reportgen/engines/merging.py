@@ -1,6 +1,7 @@
 """A group_by over batches, in memory that depends on the groups alone."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -21,11 +22,15 @@ def merge_dense(batches: Iterable[pl.DataFrame], totals: Totals, span: int) -> p
         running.append((f"{name}_low", np.minimum, name, np.full(span, np.inf)))
         running.append((f"{name}_high", np.maximum, name, np.full(span, -np.inf)))
     for batch in batches:
-        places = batch[key].to_numpy()
-        values = {name: batch[name].to_numpy() for name in (*totals.sums, *totals.ranges)}
-        np.add.at(counts, places, 1)
+        # Chunks reach NumPy without a copy. One array takes them all in turn, and so stays in the cache.
+        ends = np.cumsum(batch[key].chunk_lengths()).tolist()
+        chunks = [batch[start:end] for start, end in pairwise([0, *ends])]
+        places = [chunk[key].to_numpy() for chunk in chunks]
+        for indices in places:
+            np.add.at(counts, indices, 1)
         for _, operation, name, so_far in running:
-            operation.at(so_far, places, values[name])
+            for indices, chunk in zip(places, chunks, strict=True):
+                operation.at(so_far, indices, chunk[name].to_numpy())
     used = np.flatnonzero(counts)
     return pl.DataFrame(
         {key: used, ROWS: counts[used]} | {name: so_far[used] for name, *_, so_far in running}

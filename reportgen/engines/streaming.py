@@ -20,8 +20,9 @@ from reportgen.sources.roles import Roles
 from reportgen.sources.source import Source
 from reportgen.sources.source import reading as failures_of
 
-BATCH = 500_000
-MOST_DENSE = 8_000_000  # Keys whose totals can be kept in plain arrays.
+# Values in a batch. The totals are fetched into the cache once for each, so larger ones are faster.
+BATCH = 10_000_000
+MOST_DENSE = 60_000_000  # Totals that can be kept in plain arrays.
 BUCKET = 2_000_000  # Rows that are joined or grouped by id at a time.
 _BATCH_CELLS = 4_000_000
 _LEAD = 10_000
@@ -123,9 +124,10 @@ class Streaming(Engine):
                 return first
             return super().total(frame, totals)
         values = totals.values(frame).to_native()
-        if totals.span <= MOST_DENSE:
-            return merge_dense(self._batches(values, BATCH), totals, totals.span)
-        return merge_sparse(self._batches(values, 4 * BATCH), totals)
+        batches = self._batches(values, BATCH // len(values.collect_schema()))
+        if totals.span * (1 + len(totals.sums) + 2 * len(totals.ranges)) <= MOST_DENSE:
+            return merge_dense(batches, totals, totals.span)
+        return merge_sparse(batches, totals)
 
     def read(self, relation: Relation, roles: Roles, settings: Settings) -> Frame:
         source = relation.source

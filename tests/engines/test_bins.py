@@ -190,7 +190,7 @@ def test_exact_with_several_classes(streaming, monkeypatch):
 def test_row_order_and_batches_change_nothing(streaming, monkeypatch, most_dense):
     frame, settings = hard(10_000), {"actual": "y", "score": "a", "by": "shape", "cost": COSTS[0]}
     first = streaming.evaluate(frame, **settings)
-    monkeypatch.setattr(streaming_module, "BATCH", 1_000)
+    monkeypatch.setattr(streaming_module, "BATCH", 5_000)
     monkeypatch.setattr(streaming_module, "MOST_DENSE", most_dense)
     again = streaming.evaluate(frame.sample(fraction=1, shuffle=True, seed=3), **settings)
     for name in ("metrics", "costs", "curves", "auc_bounds"):
