@@ -54,6 +54,9 @@ def _covariance_of_means(sums: Products) -> Array:
     mean, size = sums.first / sums.weight, sums.weight**2 / sums.weight2
     shift = np.outer(mean, sums.cross)
     centred = sums.second - shift - shift.T + np.outer(mean, mean) * sums.weight2
+    # A value that is the same on every row leaves only rounding error, which may be negative.
+    varies = centred.diagonal() > 1e-12 * sums.second.diagonal()
+    centred *= np.outer(varies, varies)
     return np.asarray(centred / sums.weight**2 * (size / (size - 1) if size > 1 + 1e-9 else np.nan))
 
 
@@ -162,7 +165,7 @@ def compare(reducer: Reducer, entrants: Sequence[Entrant]) -> Iterator[Piece]:
         for metric, scenario, found in _estimates(reducer, entrants)
         for i, j in combinations(range(len(found.entrants)), 2)
     ]
-    rows = [names | _pair(found, i, j, len(pairs)) for names, found, i, j in pairs]
+    rows: list[dict[str, Any]] = [names | _pair(found, i, j, len(pairs)) for names, found, i, j in pairs]
     for row, adjusted in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
         settled = {"more_cases": None} if adjusted < ALPHA else {}
         yield {"note": None if paired else UNPAIRED, "p_adjusted": adjusted, "paired": paired} | row | settled

@@ -78,3 +78,8 @@ def test_the_extra_cases_named_would_settle_an_open_difference():
     assert found["p_adjusted"] > 0.05
     scaled = frame.with_columns(n=pl.lit(round(1 + found["more_cases"] / 150)))
     assert 0.001 < row(compare(scaled, count="n"), metric="auc")["p_value"] < 0.02
+
+
+def test_a_cost_that_is_the_same_on_every_case_has_no_interval():
+    found = row(compare(FRAME, cost="fp=0.3,fn=0.3,tp=0.3,tn=0.3", weight="w"), metric="cost")
+    assert (found["low"], found["p_value"]) == (None, 1)
