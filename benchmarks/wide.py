@@ -104,7 +104,7 @@ def _counterparts(actual):
         "auc": ([metrics.auc(actual, SCORE)], polars_ds.query_roc_auc(actual, SCORE)),
         "average_precision": (
             [metrics.average_precision(actual, SCORE)],
-            polars_ds.query_binary_metrics(actual, SCORE),
+            polars_ds.query_binary_metrics(actual, SCORE.cast(pl.Float64)),
         ),
         "log_loss": ([metrics.log_loss(actual, SCORE)], polars_ds.query_log_loss(actual, SCORE)),
         "brier": ([metrics.brier(actual, SCORE)], polars_ds.query_l2(actual, SCORE)),
@@ -119,7 +119,10 @@ def _counterparts(actual):
 def _ratios(frame, grouped):
     run = frame.group_by("segment").agg if grouped else frame.select
     actual = ("Yes" if frame["actual"].dtype == pl.String else 1) == ACTUAL
-    for ours, theirs in _counterparts(actual).values():
+    for name, (ours, theirs) in _counterparts(actual).items():
+        if grouped and name == "four cells":
+            yield None  # polars-ds 0.13 panics on its confusion matrix in a group_by.
+            continue
         seconds = [call(lambda e=e: run(e), budget=0.5).seconds for e in (theirs, ours)]
         yield seconds[0] / seconds[1]
 
@@ -130,7 +133,7 @@ def expressions(rows):
     grouped["Groups of 100 rows"] = lambda size: predictions(size, segments=size // 100)
     for name, make in (SHAPES | grouped).items():
         small, large = (list(_ratios(make(size), name in grouped)) for size in (rows, 10 * rows))
-        line(name, *(f"{a:.1f}, {b:.1f}" for a, b in zip(small, large, strict=True)))
+        line(name, *(f"{a:.1f}, {b:.1f}" if a else "fails" for a, b in zip(small, large, strict=True)))
 
 
 def main():

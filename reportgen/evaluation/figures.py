@@ -143,8 +143,7 @@ class Figures:
         known, no_interval = self._known, np.isnan(self._interval(key)[0])
         undefined = [*self._lacks(metric), (np.isnan(self._values[key]), metric.undefined)]
         notes = [(rows, f"Undefined because {reason}.") for rows, reason in undefined]
-        is_count = metric.reads in ("cells", "agreement") and metric.bounds == (0, None)
-        if not is_count:
+        if not metric.is_count:
             notes.append((known["too_few"] == 1, TOO_FEW))
         if key in KAPPAS:
             notes.append((known["kappa_is_normal"] == 0, NOT_NORMAL))

@@ -65,6 +65,12 @@ class DecisionMetric(Protocol):
     ) -> pl.Expr: ...
 
 
+def _apply(metric: Metric, cell: Callable[[str], pl.Expr]) -> pl.Expr:
+    cells = Cells(*map(cell, CELLS))
+    value: pl.Expr = metric.formula(cells.agreement if metric.reads == "agreement" else cells)
+    return value
+
+
 def _expression(metric: Metric) -> DecisionMetric:
     def expression(
         actual: Column,
@@ -77,14 +83,17 @@ def _expression(metric: Metric) -> DecisionMetric:
             raise TypeError(f"{metric.key}() needs the predicted classes as its second argument")
         truth, said = flags(actual), flags(actual if predicted is None else predicted)
         worth = weights(count, weight)
-        masks = (truth & said, ~truth & said, truth & ~said, ~truth & ~said)
-        sums = [(mask if worth is None else mask * worth).sum().cast(pl.Float64) for mask in masks]
+        masks = {"tp": truth & said, "fp": ~truth & said, "fn": truth & ~said, "tn": ~truth & ~said}
+        needed = _apply(metric, pl.col).meta.root_names()
         # Inside a struct each cell is summed once, however often the formula reads it.
-        cells = Cells(*map(pl.field, CELLS))
-        value = metric.formula(cells.agreement if metric.reads == "agreement" else cells)
-        if metric.bounds == (0, None) and worth is None:
+        matrix = pl.struct(
+            (mask if worth is None else mask * worth).sum().cast(pl.Float64).alias(name)
+            for name, mask in masks.items()
+            if name in needed
+        )
+        value = _apply(metric, pl.field)
+        if metric.is_count and worth is None:
             value = value.cast(pl.Int64)
-        matrix = pl.struct(total.alias(name) for name, total in zip(CELLS, sums, strict=True))
         return matrix.struct.with_fields(value.alias("value")).struct.field("value").alias(metric.key)
 
     return publish(metric, expression)

@@ -40,6 +40,10 @@ class Metric(About):
     def custom(self) -> bool:
         return self.reads == "rows"
 
+    @property
+    def is_count(self) -> bool:
+        return self.reads in ("cells", "agreement") and self.bounds == (0, None)
+
 
 REGISTRY: dict[str, Metric] = {}
 
