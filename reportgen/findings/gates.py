@@ -12,7 +12,7 @@ from reportgen.findings.demands import Answer, Demand, Demands, Row
 from reportgen.metrics import REGISTRY
 from reportgen.settings import Settings
 from reportgen.settings.gates import Gate
-from reportgen.wording import Wording, capital, clean
+from reportgen.wording import Wording, capital, clean, shorten
 
 Status = Literal["passed", "failed", "not applicable"]
 _STATUS: dict[bool | None, Status] = {True: "passed", False: "failed", None: "not applicable"}
@@ -97,16 +97,24 @@ class _Checker:
         for model in self._models():
             rows = scopes.filter(model=model).to_dicts()
             for demand in self.demands:
-                if gate.by:
+                if not rows:
+                    yield self._absent(demand, model)
+                elif gate.by:
                     yield from self._segments(demand, model, rows)
                 else:
                     yield self._check(demand, rows[0], self._answer(demand, rows[0]))
 
     def _models(self) -> list[str]:
-        names, wanted = [model.name for model in self.results.description.models], self.gate.model
+        description, wanted = self.results.description, self.gate.model
+        names = [*(model.name for model in description.models), *description.absent]
         if wanted is not None and wanted not in names:
             raise _refusal(self.gate, f"there is no model {wanted!r}. {suggestion(wanted, names)}")
         return names if wanted is None else [wanted]
+
+    def _absent(self, demand: Demand, model: str) -> GateCheck:
+        brief = f"{shorten(clean(model), 40)} predicted none of these {self.w.nouns.cases}"
+        text = f"The model {brief}, so its {self.demands.name} is undefined."
+        return GateCheck("failed", text, brief, self._demand(demand), self.gate.metric, model)
 
     def _check_class(self) -> None:
         description, wanted = self.results.description, self.gate.class_
@@ -179,7 +187,7 @@ class _Checker:
 
     def _subject(self, model: str) -> str:
         """A model's name is the user's own, so it is never capitalised."""
-        if len(self.results.description.models) == 1:
+        if len(self.results.description.models) == 1 and not self.results.description.absent:
             return capital(self.demands.name)
         return f"{capital(self.demands.name)} of {self.w.model(model)}"
 

@@ -9,6 +9,8 @@ def column(argument: Column) -> pl.Expr:
     """A name is taken literally: `pl.col` would read `^a$` as a pattern and `*` as every column."""
     if isinstance(argument, pl.Expr):
         return argument
+    if not isinstance(argument, str):
+        raise TypeError(f"Give a column's name or a Polars expression, not {type(argument).__name__}.")
     is_pattern = argument == "*" or (argument.startswith("^") and argument.endswith("$"))
     return pl.col(f"^{pl.escape_regex(argument)}$" if is_pattern else argument)
 

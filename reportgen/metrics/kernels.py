@@ -33,9 +33,8 @@ class Rows:
 
 
 def _usable_rows(groups: pl.Series) -> Rows:
-    lists = groups.struct.unnest()
-    flat = {name: lists[name].explode(empty_as_null=False) for name in lists.columns}
-    runs = Runs.of(lists["score"].list.len().to_numpy())
+    flat = groups.explode(empty_as_null=False).struct.unnest().to_dict()
+    runs = Runs.of(groups.list.len().to_numpy())
     rows = Rows(runs, flat["actual"], as_scores(flat["score"]), flat.get("weight"))
     usable = rows.score.is_not_nan() & rows.actual.is_not_null()
     usable = (usable if rows.weight is None else usable & (rows.weight > 0)).fill_null(False)
@@ -53,7 +52,7 @@ def score_expression(metric: Metric, kernel: Callable[[Rows], Array]) -> ScoreMe
     ) -> pl.Expr:
         columns = {"actual": flags(actual), "score": column(score), "weight": weights(count, weight)}
         # Imploded, each group is one element, so Polars hands over all the groups in one call.
-        lists = pl.struct(rows.implode().alias(name) for name, rows in columns.items() if rows is not None)
+        lists = pl.struct(rows.alias(name) for name, rows in columns.items() if rows is not None).implode()
         return lists.map_batches(apply, pl.Float64, is_elementwise=True).alias(metric.key)
 
     return publish(metric, expression)

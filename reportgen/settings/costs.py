@@ -1,6 +1,5 @@
 """Cost scenarios."""
 
-import math
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -13,8 +12,8 @@ def _amount_or_column(value: Any) -> Any:
         amount = float(value)
     except (TypeError, ValueError):
         return value
-    if not math.isfinite(amount):
-        raise ValueError("a cost must be a finite number or a column's name")
+    if not abs(amount) <= 1e15:
+        raise ValueError("a cost must be a finite number up to 1e15, or a column's name")
     return amount
 
 

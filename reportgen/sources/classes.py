@@ -91,10 +91,17 @@ def _check_labels(
             "to --score, and give --actual the true class. If they are classes, list them in --classes."
         )
     known = {*actual, *declared}
-    if len(actual) > 1 and found and known.isdisjoint(found) and not conventional({*known, *found}):
+    # Outcomes coded 1/2 and predictions coded 0/1 are two codings, not three classes.
+    is_other_pair = {frozenset(actual), frozenset(found)} == {
+        frozenset("01"),
+        frozenset("12"),
+    } and not declared
+    is_foreign = len(actual) > 1 and found and known.isdisjoint(found)
+    if (is_other_pair or is_foreign) and not conventional({*known, *found}):
         raise InputError(
-            f"The predicted labels in {name!r} ({listing(found.values(), 6)}) match none of the classes in "
-            f"{roles.actual.name!r} ({listing(actual.values(), 6)}). Write both with the same labels."
+            f"The predicted labels in {name!r} ({listing(found.values(), 6)}) don't match the classes in "
+            f"{roles.actual.name!r} ({listing(actual.values(), 6)}). Write both with the same labels or, "
+            "if these are all classes, list them in --classes."
         )
 
 

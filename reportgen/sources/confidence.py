@@ -48,6 +48,8 @@ def settle_meanings(
         return roles
     models, notes = list(roles.models), list(roles.notes)
     for m, model in enumerate(roles.models):
+        if len(model.class_scores) == 2:
+            _check_complementary(rows.select(f"score_{m}_0", f"score_{m}_1").drop_nulls(), model)
         if not model.score:
             continue
         score = f"score_{m}"
@@ -65,6 +67,24 @@ def settle_meanings(
                 f"to the probability of {classes.names[1]!r}."
             )
     return replace(roles, models=tuple(models), notes=tuple(notes))
+
+
+def _check_complementary(scores: pl.DataFrame, model: ModelRoles) -> None:
+    """Of two classes' scores only one is read, which is right if the other mirrors it.
+
+    Only the ends are compared, since an engine's digest has no more.
+    """
+    if scores.is_empty():
+        return
+    (low, other_low), (high, other_high) = scores.min().row(0), scores.max().row(0)
+    totals = (low + other_high, high + other_low)
+    expected = 1 if min(low, other_low) >= 0 and max(high, other_high) <= 1 else totals[0]
+    if any(abs(total - expected) > 0.011 * max(abs(expected), 1) for total in totals):
+        first, second = (field.name for field in model.class_scores.values())
+        raise InputError(
+            f"The scores in {first!r} and {second!r} don't add up to 1, so neither alone ranks the cases. "
+            "Turn them into probabilities (for logits, with softmax), or give --score the one to use."
+        )
 
 
 def _is_high(rows: pl.DataFrame, score: str) -> bool:

@@ -50,6 +50,7 @@ def build_table(
         notes=roles.notes,
         provenance=opened.provenance,
     )
+    named = {settings.champion, *(gate.model for gate in settings.gate)}
     filterable = {entry: fixed[0] for entry, fixed in roles.breakdowns.items() if len(fixed) == 1}
     return Table(
         description,
@@ -58,6 +59,7 @@ def build_table(
         segment_columns=filterable | dict(roles.filters),
         files=opened.files,
         outcomes_joined=settings.joins_outcomes,
+        expected=tuple(name for name in frames if not roles.model or name in named),
     )
 
 

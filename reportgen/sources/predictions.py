@@ -36,6 +36,10 @@ class Description:
     excluded: Mapping[str, int]  # Reason to number of rows.
     actual_name: str  # The user's name for the outcome column, for wording alone.
     source_name: str  # Safe to print: no folder and no credentials.
+    # The share of the cases that `excluded` stands for, where rows have counts or weights and it is known.
+    excluded_share: float | None = None
+    # Models that the settings name, as a column, the champion or a gate's, with no prediction in these rows.
+    absent: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # Sentences on what was taken for what.
     filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Column to the values kept.
     # Labels and values that identify the input: each file's SHA-256, or a query's text and row count.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from reportgen.sources.labels import natural, plain
 from reportgen.sources.names import fold, tidy
@@ -16,6 +16,17 @@ _BLANKS = frozenset({"", "NaN", "nan", "null", "NULL", "<NA>", "#N/A", "\\N"})
 def segment_key(name: str) -> str:
     """Words match in any letter case. Codes don't, as `a1B` and `A1b` may be two accounts."""
     return name if re.fullmatch(r"\S*\d\S*", name) else fold(name).removesuffix(".")
+
+
+def _case_matters(names: Collection[str]) -> bool:
+    """People write `West`, `WEST` or `west`, and `McCoy` one way. Only ids give `xKqa` and `XkQA`."""
+    spellings = Counter(map(segment_key, names))
+    odd = [
+        name for name in names if name not in (name.lower(), name.upper(), name.title(), name.capitalize())
+    ]
+    odd_spellings = Counter(map(segment_key, odd))
+    mostly_odd = len(odd_spellings) > max(len(spellings) / 2, 5)
+    return any(count > 1 for count in odd_spellings.values()) or mostly_odd
 
 
 def _unwrapped(name: str) -> str:
@@ -32,6 +43,8 @@ def name_values(tally: Mapping[str, int]) -> dict[str, str | None]:
     counts: Counter[str] = Counter()
     for text, name in names.items():
         counts[name] += tally[text]
+    if _case_matters(counts):
+        return {text: names.get(text) for text in tally}
     chosen: dict[str, str] = {}
     for name in sorted(counts, key=lambda name: (-counts[name], name)):
         chosen.setdefault(segment_key(name), name)
@@ -48,6 +61,8 @@ def display_order(names: Mapping[str, str | None], declared: Sequence[str] = ())
 def matching(value: str, segments: Sequence[str]) -> list[str]:
     """The segments that a filter's value asks for."""
     name = tidy(value)
+    if name in segments or _case_matters({*segments, name}):
+        return [name] if name in segments else []
     for wanted in (segment_key(name), segment_key(plain(name))):
         if found := [segment for segment in segments if segment_key(segment) == wanted]:
             return found

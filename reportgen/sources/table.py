@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import reduce
-from operator import or_
+from operator import mul, or_
 from pathlib import Path
 
 import polars as pl
@@ -34,6 +34,7 @@ class Table:
     segment_columns: Mapping[str, str]  # Each column that can be filtered on, as given, to its fixed one.
     files: tuple[Path, ...] = ()
     outcomes_joined: bool = False
+    expected: tuple[str, ...] = ()  # Models whose absence is news. Other stacked ones may simply be retired.
 
     @property
     def last_day(self) -> date | None:
@@ -49,9 +50,6 @@ class Table:
         rows_read = self._count(frames)
         excluded: Counter[str] = Counter()
         present, frames = frames, self._without_idle_models(frames, excluded)
-        notes = [
-            f"The model {name!r} predicted none of these rows." for name in present if name not in frames
-        ]
         paired = not self.stacked or len(frames) == 1 or _same_cases(list(frames.values()))
         groups = [frames] if paired else [{name: frame} for name, frame in frames.items()]
         usable = {name: f for group in groups for name, f in self._usable(group, excluded).items() if len(f)}
@@ -68,7 +66,8 @@ class Table:
             rows_read=rows_read,
             rows_used=rows_read - excluded.total(),
             excluded=dict(excluded),
-            notes=(*self.description.notes, *notes),
+            excluded_share=_share_lost(present, usable) if excluded else None,
+            absent=tuple(name for name in self.expected if name in self.frames and name not in usable),
             filters=kept,
             provenance=list if kept else self.description.provenance,
         )
@@ -147,6 +146,18 @@ class Table:
 
 def _rows_in(frame: pl.DataFrame) -> int:
     return int(frame[ROWS].sum()) if ROWS in frame.columns else len(frame)
+
+
+def _share_lost(before: Frames, after: Frames) -> float | None:
+    first = next(iter(after.values()))
+    sizes = [pl.col(size) for size in ("count", "weight") if size in first.columns]
+    if not sizes or ROWS in first.columns:  # An engine's totals keep only whether a size is above zero.
+        return None
+    whole, kept = (
+        sum(frames[name].select(reduce(mul, sizes).sum()).item() for name in after)
+        for frames in (before, after)
+    )
+    return float(1 - kept / whole)
 
 
 def _predictions(frame: pl.DataFrame) -> list[str]:

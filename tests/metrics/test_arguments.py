@@ -52,3 +52,15 @@ def test_a_negative_weight_is_refused():
 def test_text_scores_are_refused():
     with pytest.raises(ValueError, match="Cast them"):
         FRAME.select(metrics.auc("y", pl.col("s").cast(pl.String)))
+
+
+def test_a_literal_or_an_aggregate_stands_for_every_row():
+    frame = pl.concat([FRAME.with_columns(g=1), FRAME.with_columns(g=2)])
+    wanted = [
+        metrics.brier("y", "s", weight=pl.lit(2.0)),
+        metrics.auc("y", pl.lit(0.5)),
+        metrics.brier("y", pl.col("y").mean()).alias("base"),
+    ]
+    expected = pytest.approx((0.1925, 0.5, 0.25))
+    assert frame.select(wanted).row(0) == expected
+    assert frame.group_by("g").agg(wanted).drop("g").row(0) == expected

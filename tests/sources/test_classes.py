@@ -134,7 +134,7 @@ def test_the_naive_class_must_be_a_class():
 @pytest.mark.parametrize(
     ("actual", "predicted", "words"),
     [
-        (["Yes", "No"], ["1", "2"], "match none of the classes"),
+        (["Yes", "No"], ["1", "2"], "don't match the classes"),
         (["1", "0"], ["0.8", "0.1"], "Pass it to --score"),
         (["Yes", "No", "Total"], ["Yes", "No", None], "row of totals"),
         (["Yes", "y_true", "No"], ["Yes", "p", "No"], "header"),

@@ -93,7 +93,7 @@ def test_a_model_that_scored_nothing_in_a_window_leaves_the_others_their_rows():
     frame = pl.DataFrame({"y": 1, "t": ["2026-01-01", "2026-02-01"], "old": 0.9, "new": [None, 0.8]})
     found = load(frame, actual="y", score=["old", "new"], time="t").select(window=(date(2026, 1, 1),) * 2)
     assert (list(found.rows), found.description.rows_used) == (["old"], 1)
-    assert "'new' predicted none" in found.description.notes[0]
+    assert found.description.absent == ("new",)
 
 
 def test_a_selection_with_no_match_is_an_error_that_names_no_other_segment():
