@@ -16,21 +16,42 @@ from reportgen.errors import InputError, listing
 from reportgen.evaluation.plan import Plan
 from reportgen.metrics import REGISTRY
 from reportgen.settings import Settings
+from reportgen.sources.labels import key
 from reportgen.sources.layouts import find_roles
 from reportgen.sources.opening import outcomes_request
 from reportgen.sources.request import Request
+from reportgen.sources.roles import ModelRoles
+
+
+def _names_columns(settings: Settings) -> bool:
+    predictions = settings.score or settings.predicted or settings.class_score or settings.classes
+    return bool(settings.actual and predictions)
+
+
+def _needs_rows(model: ModelRoles) -> bool:
+    """A scoring tool's layout is certain only once its values are seen. Columns named as classes are."""
+    is_bare = model.class_scores and all(key(c) == key(field.name) for c, field in model.class_scores.items())
+    return model.inferred and not is_bare
+
+
+def _unnamed(engine: Engine) -> InputError:
+    return InputError(
+        f"No rows are fetched from {engine.title}, so their layout can't be recognised. Name the true class "
+        "with --actual, and the predictions with --score, --predicted or --class-score."
+    )
 
 
 class InPlace:
     def __init__(
         self, engine: Engine, frame: Any, settings: Settings, request: Request, filter_columns: Sequence[str]
     ) -> None:
-        if custom := [key for key, metric in REGISTRY.items() if metric.custom]:
+        if custom := [name for name, metric in REGISTRY.items() if metric.custom]:
             raise InputError(
                 f"Your own metrics ({listing(custom)}) need every row of a group at once, which "
                 f"{engine.title} doesn't give. Leave them unregistered, or read the rows into memory."
             )
-        engine.check_roles(settings)
+        if not engine.has_rows and not _names_columns(settings):
+            raise _unnamed(engine)
         relation = engine.open(frame, settings.source, request)
         if settings.joins_outcomes:
             later = engine.open(
@@ -38,6 +59,8 @@ class InPlace:
             )
             relation = with_outcomes(engine, relation, later, settings)
         roles = find_roles(relation.source, settings, filter_columns)
+        if not engine.has_rows and any(map(_needs_rows, roles.models)):
+            raise _unnamed(engine)
         self._settings = settings
         self._surveyed = survey(engine, relation, roles, settings)
         self._census = Census(self._surveyed, list(roles.filters.values()))

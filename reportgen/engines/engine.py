@@ -68,6 +68,7 @@ class Totals:
     ranges: Mapping[str, nw.Expr] = field(default_factory=dict)  # Given as `<name>_low` and `<name>_high`.
     gaps: Sequence[str] = ()  # Columns whose nulls are counted, as `<name>_gaps`.
     most: int | None = None  # Give no more groups than this.
+    is_optional: bool = False  # The rows fit in memory, so merging them only saves on transport.
     span: int | None = None  # There is one key, a whole number from 0 up to this, and no value is null.
 
     def values(self, frame: Frame) -> Frame:
@@ -136,15 +137,6 @@ class Engine(ABC):
         """Replace a column's values. One that `old` lacks becomes null."""
         table = self.lookup(pl.DataFrame({column: old, "recoded": new}))
         return frame.join(table, on=column, how="left").drop(column).rename({"recoded": column})
-
-    def check_roles(self, settings: Settings) -> None:
-        """Refuse what can't be settled without looking at rows."""
-        named = settings.score or settings.predicted or settings.class_score or settings.classes
-        if not (settings.actual and named):
-            raise InputError(
-                f"No rows are fetched from {self.title}, so their layout can't be recognised. Name the true "
-                "class with --actual, and the predictions with --score, --predicted or --class-score."
-            )
 
     def read(self, relation: Relation, roles: Roles, settings: Settings) -> Frame:
         """The needed columns under their fixed names. `time` is a Date, unless it is still to be parsed."""

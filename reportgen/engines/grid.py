@@ -17,7 +17,7 @@ from reportgen.metrics.runs import Array
 
 STEPS = 10_000  # A multiple of 100, so that the round cut-offs of the charts are edges.
 WIDTH = STEPS + 6  # Bin numbers for each group: also the two infinities, the top score and the cut-off.
-_HUGE, _TINY = 1e300, 1e-300
+_HUGE, _TINY = 8e307, 1e-300  # The distance between two huge numbers is still finite.
 _SPLIT = ("first", "start", "width", "linear", "log_start", "logarithmic", "cut")
 
 
@@ -56,6 +56,9 @@ class Grid:
     def split(self, engine: Engine, bins: Array, low: Array, high: Array, parts: Array, cuts: Array) -> None:
         """Divide each of these bins into about so many parts, one of which holds just the score `cuts`."""
         start, end = low.clip(-_HUGE, _HUGE), high.clip(-_HUGE, _HUGE)
+        # Where the cut is NaN, it sets the top score apart, so that every split is a real one. Beyond the
+        # huge numbers it is all there is, and halves the range.
+        cuts = np.where(np.isnan(cuts), np.where(end > start, high, low / 2 + high / 2), cuts)
         log_start = self._stretched(start, np.log)
         stretch = self._stretched(end, np.log) - log_start
         # Over a short range the two scales agree, and a logarithm's last digit would be all that differs.

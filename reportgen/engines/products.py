@@ -50,14 +50,13 @@ def _totals(
         for m, (model, _) in enumerate(values)
     }
 
-    def paired(rows: Frame) -> Frame:
-        return sums.grouped(
-            rows.with_columns(**own).group_by(selection.case).agg(nw.col(*shared, *own).max())
-        )
+    def paired(*parts: Frame) -> Frame:
+        cases = nw.concat(parts).with_columns(**own).group_by(selection.case)
+        return sums.grouped(cases.agg(nw.col(*shared, *own).max()))
 
-    parts = (with_value(selection.rows(model), "x", model, value) for model, value in values)
-    stacked = nw.concat([part.select(*selection.case, *shared, "model", "x") for part in parts])
-    return selection.engine.by_key("id", paired, stacked)
+    kept = (*selection.case, *shared, "model", "x")
+    parts = (with_value(selection.rows(model), "x", model, value).select(*kept) for model, value in values)
+    return selection.engine.by_key("id", paired, *parts)
 
 
 def products(

@@ -10,7 +10,7 @@ import polars as pl
 from reportgen.engines.engine import Totals, columns, one_if
 from reportgen.engines.products import products
 from reportgen.engines.refinement import refine
-from reportgen.engines.selection import Grouping, Selection
+from reportgen.engines.selection import Grouping, Selection, in_order
 from reportgen.engines.tabulation import Tabulation
 from reportgen.evaluation import row_values, top
 from reportgen.evaluation.breakdown import labels_of
@@ -63,7 +63,7 @@ class InEngine:
         selection.engine.progress.task = f"counting the decisions of {model.name}{grouping.wording}"
         totals = Totals(columns("group", "actual", "predicted"), row_values.sums(nw, self.plan, model))
         found = selection.engine.total(grouping.assign(selection.rows(model)), totals)
-        return selection.as_cells(found, grouping, model, None)
+        return selection.as_cells(in_order(found), grouping, model, None)
 
     def _table(self, model: Model, score: str, grouping: Grouping, every: str | None) -> Tabulation:
         key, settings = (model.name, score, grouping.keys), self.plan.settings
@@ -73,15 +73,20 @@ class InEngine:
         shares_list = settings.top and grouping.keys and not every and table.grid
         refine(table, self._list_ends(model, None)[1] if shares_list else None)
         self._bounds[key] = self._bound(table)
-        if not (settings.top or settings.exact):
-            self._tables = {known: kept for known, kept in self._tables.items() if not known[2]}
+        self._tables = {known: kept for known, kept in self._tables.items() if self._is_needed(known, model)}
         self._tables[key] = table
         return table
+
+    def _is_needed(self, key: Key, current: Model) -> bool:
+        """Whether a table will be read again, now that one model has moved on to another."""
+        (name, _, keys), settings = key, self.plan.settings
+        is_compared = self.plan.binary and not keys
+        return bool(is_compared or settings.top or (settings.exact and name != current.name))
 
     def _fetched(self, model: Model, score: str, grouping: Grouping, every: str | None) -> Tabulation:
         table = Tabulation(self._selection, model, score, grouping)
         breakdowns = self._groupings(every)
-        if grouping.keys or not breakdowns or not self._selection.is_binned:
+        if grouping.keys or not (breakdowns and self._selection.is_binned and self.plan.binary):
             table.fetch()
         else:
             smallest = min(breakdowns, key=lambda breakdown: breakdown.size)
@@ -115,7 +120,7 @@ class InEngine:
             rows, Totals(keys, row_values.sums(nw, self.plan, model), columns("score"))
         )
         entries = found.rename({"score_low": "score"}).drop("side", "score_high")
-        return selection.as_cells(entries, grouping, model, "score")
+        return selection.as_cells(in_order(entries), grouping, model, "score")
 
     def _bound(self, table: Tabulation) -> Piece:
         groups = table.entries["group"].unique().sort()

@@ -26,6 +26,11 @@ from reportgen.sources.table import ROWS
 MOST_ENTRIES = 40_000_000  # In one score table.
 
 
+def in_order(entries: pl.DataFrame) -> pl.DataFrame:
+    """Engines give groups in an order that varies, which would reach the last digit of a sum."""
+    return entries.sort(name for name in ("group", "actual", "score", "predicted") if name in entries)
+
+
 @dataclass(frozen=True)
 class Grouping:
     """A breakdown's keys as one number, `group`, which sorts as they do."""
@@ -196,10 +201,8 @@ class Selection:
     def as_cells(
         self, entries: pl.DataFrame, grouping: Grouping, model: Model, score: str | None
     ) -> pl.DataFrame:
-        """An engine's totals in the types that the evaluation takes, and in an order that doesn't vary."""
-        order = [name for name in ("group", "actual", "score", "predicted") if name in entries.columns]
-        entries = entries.sort(order)
-        types: dict[str, Any] = {name: pl.UInt8 for name in ("actual", "predicted") if name in order}
+        """An engine's totals in the types that the evaluation takes."""
+        types: dict[str, Any] = {name: pl.UInt8 for name in ("actual", "predicted") if name in entries}
         if score:
             types["score"] = pl.Float32 if self.stored(model, score) is np.float32 else pl.Float64
         cells = entries.cast(types).drop("group")  # type: ignore[arg-type]

@@ -19,10 +19,11 @@ from reportgen.sources.request import Request
 from reportgen.sources.roles import Roles
 from reportgen.sources.source import Source
 from reportgen.sources.source import reading as failures_of
+from reportgen.sources.table import ROWS
 
 # Values in a batch. The totals are fetched into the cache once for each, so larger ones are faster.
 BATCH = 10_000_000
-MOST_DENSE = 60_000_000  # Totals that can be kept in plain arrays.
+MOST_DENSE = 5_000_000  # Keys whose totals are always kept in plain arrays.
 BUCKET = 2_000_000  # Rows that are joined or grouped by id at a time.
 _BATCH_CELLS = 4_000_000
 _LEAD = 10_000
@@ -71,16 +72,16 @@ class Streaming(Engine):
         return " or ".join(source.name for source in self._sources)
 
     @cached_property
-    def _buckets(self) -> int:
-        rows = sum(source.collect(source.frame.select(pl.len())).item() for source in self._sources)
-        return int(rows // BUCKET + 1)
+    def _rows(self) -> int:
+        return sum(source.collect(source.frame.select(pl.len())).item() for source in self._sources)
 
     def by_key(self, key: str, work: Callable[..., Frame], *frames: Frame) -> Frame:
         """A bucket of keys at a time, as Polars would hold every key at once."""
-        if self._buckets == 1:
+        count = self._rows // BUCKET + 1
+        if count == 1:
             return work(*frames)
         natives = [frame.to_native() for frame in frames]
-        dealt = [self._scratch.deal(self._batches(rows, BUCKET), key, self._buckets) for rows in natives]
+        dealt = [self._scratch.deal(self._batches(rows, BUCKET), key, count) for rows in natives]
 
         def results() -> Iterator[pl.DataFrame]:
             for buckets in zip(*dealt, strict=True):
@@ -90,9 +91,6 @@ class Streaming(Engine):
                 yield self._collect(work(*map(nw.from_native, parts)))
 
         return nw.from_native(self._scratch.keep(results()))
-
-    def check_roles(self, settings: Settings) -> None:
-        """Polars can look at rows."""
 
     def lookup(self, table: pl.DataFrame) -> Frame:
         return nw.from_native(table.lazy())
@@ -115,6 +113,8 @@ class Streaming(Engine):
 
     def total(self, frame: Frame, totals: Totals) -> pl.DataFrame:
         """With many groups, Polars' own group_by keeps more of the input the longer it is."""
+        if totals.is_optional:
+            return self.collect(totals.values(frame)).with_columns(pl.lit(1, pl.Int64).alias(ROWS))
         if totals.span is None:
             # The first rows are enough to show that a column holds ids, which would fill the memory.
             if (
@@ -125,7 +125,8 @@ class Streaming(Engine):
             return super().total(frame, totals)
         values = totals.values(frame).to_native()
         batches = self._batches(values, BATCH // len(values.collect_schema()))
-        if totals.span * (1 + len(totals.sums) + 2 * len(totals.ranges)) <= MOST_DENSE:
+        # Arrays for every possible key waste memory only where most keys can have no row.
+        if totals.span <= MOST_DENSE or totals.span <= self._rows // 4:
             return merge_dense(batches, totals, totals.span)
         return merge_sparse(batches, totals)
 

@@ -11,7 +11,7 @@ import polars as pl
 from reportgen.engines import precision
 from reportgen.engines.engine import Frame, Totals, columns
 from reportgen.engines.grid import WIDTH, Grid
-from reportgen.engines.selection import Grouping, Selection
+from reportgen.engines.selection import Grouping, Selection, in_order
 from reportgen.evaluation import row_values
 from reportgen.metrics import REGISTRY
 from reportgen.metrics.runs import Array
@@ -61,25 +61,24 @@ class Tabulation:
     def _by_score(self, rows: Frame) -> pl.DataFrame:
         # Adding zero makes minus zero the same key as zero.
         keys = columns("group", *self._labels) | {"score": nw.col("score") + 0.0}
-        return self._engine.total(rows, Totals(keys, self._sums()))
+        return self._engine.total(rows, Totals(keys, self._sums(), is_optional=True))
 
     def _by_bin(self, rows: Frame, start: int, end: int) -> pl.DataFrame:
         """The bins from `start` up to `end`. One whole number is the cheapest key in every engine."""
-        size = end - start
-        kind = nw.col("actual").cast(nw.Int64)
-        kinds = self._classes
-        if "predicted" in self._labels:
+        assert self.grid
+        size, kind, kinds = end - start, nw.col("actual").cast(nw.Int64), self._classes
+        labels = {"actual": pl.col("key") // size % self._classes}
+        if self.grid.threshold is not None:  # It is an edge, so a bin's score tells its decision.
+            labels["predicted"] = (pl.col("score_low") >= self.grid.threshold).cast(pl.Int64)
+        elif "predicted" in self._labels:
             kind, kinds = kind + nw.col("predicted") * 2, 4
+            labels["predicted"] = pl.col("key") // size // 2
         key = kind * size + (nw.col("bin") - start if start else nw.col("bin"))
         totals = Totals({"key": key}, self._binned_sums(), columns("score"), span=kinds * size)
         found = self._engine.total(rows, totals)
         if found.is_empty():
             raise self.selection.changed()
-        kind_of = pl.col("key") // size
-        labels = {"actual": kind_of % self._classes, "predicted": kind_of // 2}
-        return found.with_columns(
-            bin=pl.col("key") % size + start, **{name: labels[name] for name in self._labels}
-        ).drop("key")
+        return found.with_columns(bin=pl.col("key") % size + start, **labels).drop("key")
 
     def fetch(self) -> None:
         self._engine.progress.task = f"tabulating {self.model.name}{self.grouping.wording}"
@@ -148,8 +147,6 @@ class Tabulation:
         self._engine.progress.task = f"refining {self.model.name}{self.grouping.wording}"
         start = self.grid.size
         counts = np.ceil(np.minimum(parts, 4 * bins.rows).clip(2, _MOST_PARTS)).astype(np.int64)
-        # Without another cut-off, setting the top score apart ensures that every split is a real one.
-        cuts = np.where(np.isnan(cuts), bins.high, cuts)
         self.grid.split(self._engine, *(x[chosen] for x in (bins.number, bins.low, bins.high, counts, cuts)))
         found = self._by_bin(self.grid.assign(self._rows(), newest=True), start, self.grid.size)
         if found[ROWS].sum() != bins.rows[chosen].sum():
@@ -170,7 +167,7 @@ class Tabulation:
         return scored.drop("bin", "score_low", "score_high", *gains)
 
     def cells(self) -> pl.DataFrame:
-        return self.selection.as_cells(self._scored(), self.grouping, self.model, self.score)
+        return self.selection.as_cells(in_order(self._scored()), self.grouping, self.model, self.score)
 
     def expansions(self) -> Iterator[pl.DataFrame]:
         """The cells again and again, each time with another slice of the open bins given score by score."""

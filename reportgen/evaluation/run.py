@@ -51,9 +51,13 @@ def _precision(account: Account, bounds: pl.DataFrame, plan: Plan) -> tuple[str,
             "differences in AUC.",
         )
     bound = math.ceil(bounds.select(pl.col("auc_bound").max()).item() * 1e6) / 1e6
+    others = (
+        " The best cut-offs were chosen among the bins' edges, average precision and KS are within 0.001, "
+        "and each tenth of the list ends within a bin."
+    )
     return (
-        f"{start} Counts, rates and costs are exact at every cut-off shown, and the best cut-offs were "
-        f"chosen among the bins' edges. No AUC, overall or of any group, is off by more than {bound:.6f}.",
+        f"{start} Counts, rates and costs are exact at every cut-off shown.{others * plan.binary} No AUC, "
+        f"overall or of any group, is off by more than {bound:.6f}.",
     )
 
 
