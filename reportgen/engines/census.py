@@ -4,6 +4,7 @@ The result is a `Table` whose rows each stand for many, so the rules for filters
 pairing are those for rows in memory.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from reportgen.engines.engine import Frame, Totals, columns, one_if
 from reportgen.engines.survey import SIZES, Surveyed, sketch
 from reportgen.sources import stacking
 from reportgen.sources.stacking import CASE
-from reportgen.sources.table import ROWS, Table
+from reportgen.sources.table import ROWS, WORTH, Table
 
 
 class Census:
@@ -44,10 +45,13 @@ class Census:
         needed += [column for own in surveyed.predictions for column in own.values()]
         keys = columns(*self._filters, *(["time"] if roles.time else []))
         keys |= {name: sketch(name) for name in needed} if surveyed.has_gaps else {}
+        if sizes := [nw.col(size) for size in SIZES if size in roles.amounts and surveyed.has_gaps]:
+            rows = rows.with_columns(math.prod(sizes, start=nw.lit(1.0)).fill_null(0.0).alias(WORTH))
+        sums = columns(WORTH) if sizes else {}
         if self.case:
-            counts = self._by_case(rows, keys)
+            counts = self._by_case(rows, keys, sums)
         elif keys:
-            counts = self._engine.total(rows, Totals(keys | (columns("model") if roles.model else {})))
+            counts = self._engine.total(rows, Totals(keys | (columns("model") if roles.model else {}), sums))
         else:
             counts = pl.DataFrame({ROWS: surveyed.sizes}).with_row_index("model")
         counts = counts.with_columns(
@@ -87,7 +91,7 @@ class Census:
             repeats=any_of(repeats), clashes=any_of(differs[:1]), unlike=any_of(differs)
         )
 
-    def _by_case(self, rows: Frame, keys: dict[str, nw.Expr]) -> pl.DataFrame:
+    def _by_case(self, rows: Frame, keys: dict[str, nw.Expr], sums: dict[str, nw.Expr]) -> pl.DataFrame:
         models = range(len(self._surveyed.sizes))
         names = [
             "repeats",
@@ -95,14 +99,15 @@ class Census:
             "unlike",
             *(f"{name}_of{m}" for m in models for name in (*keys, "rows")),
         ]
-        needed = dict.fromkeys([*self.case, "model", "actual", *self._roles.amounts, *keys])
-        rows, totals = rows.select(*needed), Totals(columns(*names))
-        found = self._engine.by_key("id", lambda part: totals.grouped(self._cases(part, keys)), rows)
-        patterns = self._engine.collect(found).group_by(names).agg(pl.col(ROWS).sum()).with_row_index(CASE)
+        needed = dict.fromkeys([*self.case, "model", "actual", *self._roles.amounts, *keys, *sums])
+        summed = [f"{name}_of{m}" for m in models for name in sums]
+        rows, totals = rows.select(*needed), Totals(columns(*names), columns(*summed))
+        found = self._engine.by_key("id", lambda part: totals.grouped(self._cases(part, keys | sums)), rows)
+        patterns = self._engine.collect(found).group_by(names).sum().with_row_index(CASE)
         if patterns["repeats"].sum():
             if self._roles.time and "time" not in self.case:
                 self.case.append("time")  # One customer, scored each month.
-                return self._by_case(rows, keys)
+                return self._by_case(rows, keys, sums)
             self._refuse(rows, "repeats")
         if patterns["clashes"].sum():
             self._refuse(rows, "clashes")
@@ -111,7 +116,7 @@ class Census:
                 ROWS,
                 # Rows that stand for different amounts are not the same case.
                 (pl.col(CASE) + pl.col("unlike") * m * len(patterns)).alias(CASE),
-                **{name: f"{name}_of{m}" for name in keys},
+                **{name: f"{name}_of{m}" for name in (*keys, *sums)},
                 model=m,
             )
             for m in models

@@ -20,6 +20,7 @@ NO_OUTCOME, NO_OUTCOME_YET = "missing outcome", "no outcome yet"
 NO_SCORE, NO_LABEL = "missing score", "missing prediction"
 
 ROWS = "rows"  # Where a row stands for many rows of the input, as in an engine's totals: how many.
+WORTH = "worth"  # And the sum of their counts times their weights.
 
 Frames = dict[str, pl.DataFrame]
 
@@ -151,8 +152,9 @@ def _rows_in(frame: pl.DataFrame) -> int:
 def _share_lost(before: Frames, after: Frames) -> float | None:
     first = next(iter(after.values()))
     sizes = [pl.col(size) for size in ("count", "weight") if size in first.columns]
-    if not sizes or ROWS in first.columns:  # An engine's totals keep only whether a size is above zero.
+    if not sizes:
         return None
+    sizes = [pl.col(WORTH)] if WORTH in first.columns else sizes
     whole, kept = (
         sum(frames[name].select(reduce(mul, sizes).sum()).item() for name in after)
         for frames in (before, after)

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
+import pytest
 from polars.testing import assert_frame_equal
 
 import reportgen
@@ -48,8 +49,9 @@ def assert_close(found, expected, tolerance=1e-9):
 def assert_same_rows(found, expected):
     assert found.engine and not expected.engine
     assert found.data.items() >= expected.data.items()
-    for name in ("models", "classes", "paired", "filters"):
+    for name in ("models", "classes", "paired", "filters", "absent"):
         assert getattr(found.description, name) == getattr(expected.description, name)
+    assert found.description.excluded_share == pytest.approx(expected.description.excluded_share)
     assert (found.every, found.span) == (expected.every, expected.span)
 
 

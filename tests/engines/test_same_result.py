@@ -79,7 +79,7 @@ def test_stacked_models_of_several_classes(engine):
 
 def test_stacked_models_are_paired_by_id_and_drop_a_case_together(every_engine):
     frame = with_gaps(stacked(predictions()), "p")
-    check(every_engine, frame, actual="y", score="p", model="name", id="id")
+    check(every_engine, frame, actual="y", score="p", model="name", id="id", weight="w")
 
 
 @pytest.mark.parametrize("change", ["no ids", "other rows", "other weights", "ids repeat each day"])
