@@ -79,15 +79,14 @@ def differences(view: View) -> Plot | None:
 
 
 def _pairs(view: View) -> list[Row]:
-    """The comparisons on one metric; past six, those with the chosen model, which then comes first."""
+    """The comparisons on one metric; past six, only those with the chosen model. That model comes first."""
     table = [row for row in view.results.comparisons.to_dicts() if row["difference"] is not None]
     wanted = view.request.metric or ("auc" if any(row["metric"] == "auc" for row in table) else "accuracy")
     pairs = [row for row in table if row["metric"] in (wanted, f"{wanted}_per_1000")]
     pairs = [row for row in pairs if row["scenario"] is None or row["scenario"] == view.scenario]
-    if len(pairs) <= 6:
-        return pairs
-    mine = [row for row in pairs if view.model in (row["model"], row["other"])]
-    return [row if row["model"] == view.model else _turned(row) for row in mine]
+    if len(pairs) > 6:
+        pairs = [row for row in pairs if view.model in (row["model"], row["other"])]
+    return [_turned(row) if row["other"] == view.model else row for row in pairs]
 
 
 def _turned(pair: Row) -> Row:

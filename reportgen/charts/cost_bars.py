@@ -21,7 +21,7 @@ def policies(view: View) -> Plot | None:
     styles = {
         "current": ("Today" if view.now(view.model) == "today" else _default(view), strong),
         "best": ("Cheapest on this data", soft),
-        "validated": ("Cheapest, validated", soft),
+        "validated": ("Checked on other data", soft),
         "limited": ("Within the limit", soft),
         **{policy: (capital(name), PALE) for policy, name in BLANKET.items()},
     }
@@ -44,7 +44,9 @@ def scenarios(view: View) -> Plot | None:
     if not view.scenarios:
         return None
     prices = Prices(view)
-    most = MOST_SCENARIOS if view.width(FULL) >= 600 else 2
+    most = 2 if view.width(FULL) < 600 else MOST_SCENARIOS
+    # Long names leave each panel less room.
+    most = min(most, 2) if view.ruler.widest(view.models) > 110 else most
     shown = view.scenarios if view.scenario in view.scenarios[:most] else [view.scenario, *view.scenarios]
     columns = [_scenario(view, prices, name) for name in shown[:most] if name is not None]
     plot = ladder(view, [*view.models, "No model"], columns, FULL)
@@ -76,7 +78,7 @@ def _scenario(view: View, prices: Prices, scenario: str) -> Column:
         )
     name, cost = baseline(prices.policies(view.model, scenario)) or ("", None)
     cells.append([Mark(cost, Look(FAINT), prices.text(cost), f"{capital(name)}: {prices.text(cost)}")])
-    return Column(prices.axis(reach(cells), 5), cells, [scenario])
+    return Column(prices.axis(reach(cells), 5), cells, [capital(view.say.scenario(scenario))])
 
 
 def ratio_ranges(view: View) -> Plot | None:
@@ -94,15 +96,16 @@ def ratio_ranges(view: View) -> Plot | None:
         return f"{say.about(value)}:1" if value >= 1 else f"1:{say.about(1 / value)}"
 
     alarm = view.nouns.false_alarm
-    titles = (
-        f"What a miss costs, against one {alarm} (on this data)",
-        f"Miss : {alarm}",
-    )
+    titles = f"What a miss costs, against one {alarm} (on this data)", f"Miss : {alarm}"
     axis = Axis(-2, 3, {power: ratio(10.0**power) for power in range(-2, 4)}, titles)
     cells = [[Mark(0, Look(WHITE), bar=True)] for _ in ranges]
-    ratios = {cost.name: cost.ratio for cost in view.results.settings.cost if cost.ratio}
-    names = view.ruler.names(ratios, view.width(FULL) * 0.5 / max(len(ratios), 3))
-    guides = {log10(r): f"{names[name]} ({ratio(r)})" for name, r in ratios.items() if 0.01 <= r <= 1000}
+    priced = [cost for cost in view.results.settings.cost[:MOST_SCENARIOS] if cost.ratio]
+    names = view.ruler.names((cost.name for cost in priced), view.width(FULL) * 0.5 / max(len(priced), 3))
+    guides = {
+        log10(r): f"{names[cost.name]} ({ratio(r)})" if say.is_named(cost.name) else f"your costs, {ratio(r)}"
+        for cost in priced
+        if 0.01 <= (r := cost.ratio or 0) <= 1000
+    }
     plot = ladder(view, list(ranges), [Column(axis, cells, guides=guides)], FULL)
     if plot is None:
         return None
@@ -120,7 +123,7 @@ def ratio_ranges(view: View) -> Plot | None:
 
 def _advice(view: View) -> dict[str, list[Row]]:
     """The ratios over which each advised cut-off beats the current one, and flagging nobody or everybody."""
-    fixed = {cost.name for cost in view.results.settings.cost if cost.ratio}
+    fixed = {cost.name for cost in view.results.settings.cost[:MOST_SCENARIOS] if cost.ratio}
     ranges = {}
     for row in rows(view.results.savings, model=view.model, saves=True, beats_baseline=True):
         low, high = max(row["holds_from"] or 0, 0.01), min(row["holds_to"] or 1000, 1000)

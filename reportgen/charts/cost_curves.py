@@ -76,7 +76,9 @@ def _frame(
     needed = max([*marked, *(min(cost for _, cost in curve) for curve in curves if curve)])
     top = min(max(*costs, needed), floor + 2.2 * (needed - floor)) if needed > floor else max(costs)
     cutoffs = [view.results.thresholds[view.model], *(x for curve in curves for x, _ in curve)]
-    return view.plot(view.score_axis(cutoffs), prices.axis([floor, top], 7, scenario))
+    # Lines need no zero, but the label of the lowest point needs room below it.
+    base = max(min(costs) - 0.35 * (top - min(costs)), 0)
+    return view.plot(view.score_axis(cutoffs), prices.axis([min(costs), top], 7, scenario, base))
 
 
 def _draw(plot: Plot, curve: Curve, look: Look, width: float) -> list[XY]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reportgen.charts.axes import Axis
 from reportgen.charts.plot import XY, Box, Margin, Plot, Text
-from reportgen.charts.theme import ALARM, FAINT, INK, MUTED, PALE, PANEL, Look
+from reportgen.charts.theme import ALARM, INK, MUTED, PALE, PANEL, Look
 from reportgen.charts.view import FULL, View
 
 _GAP, _HEAD = 16, 24
@@ -20,7 +20,6 @@ class Panel(NamedTuple):
     at: XY | None = None  # The cut-off in force.
     tip: str = ""
     alarm: bool = False
-    too_few: bool = False
 
 
 def roc_panels(view: View, panels: Sequence[Panel], backdrop: Sequence[XY] = ()) -> Plot:
@@ -44,7 +43,7 @@ def roc_panels(view: View, panels: Sequence[Panel], backdrop: Sequence[XY] = ())
         left, bottom = column * x_step, (down - 1 - row) * y_step
         caption = view.ruler.fit(panel.caption, wide - 6)
         shown = panel._replace(name=names[panel.name], caption=caption)
-        _draw(plot, shown, (left, bottom), Look(FAINT) if panel.too_few else view.look, backdrop)
+        _draw(plot, shown, (left, bottom), view.look, backdrop)
         if column == 0:
             plot.texts.append(Text(0, bottom, "0%", align="right", dx=-5, dy=-4))
             plot.texts.append(Text(0, bottom + 1, "100%", align="right", dx=-5, dy=4))

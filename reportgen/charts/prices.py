@@ -6,7 +6,7 @@ from reportgen.charts import axes
 from reportgen.charts.axes import Axis
 from reportgen.charts.view import Row, View, rows
 
-BLANKET = {"flag_none": "flag nobody", "flag_all": "flag everybody", "naive": "one class for all"}
+BLANKET = {"flag_none": "flag nobody", "flag_all": "flag everybody", "naive": "always the safest class"}
 
 
 class Prices:
@@ -26,7 +26,10 @@ class Prices:
         """What-if ratios count in false alarms, which are not money."""
         return self._view.say.money(cost) if self._view.priced else self._view.say.count(cost)
 
-    def axis(self, costs: Iterable[float | None], steps: int = 5, scenario: str | None = None) -> Axis:
+    def axis(
+        self, costs: Iterable[float | None], steps: int = 5, scenario: str | None = None, base: float = 0
+    ) -> Axis:
+        """It always reaches `base`, which for bars must be zero."""
         view = self._view
         per = f" per {view.say.count(1000)}" if self._per_1000 else ""
         unit = "" if view.priced else f", in {view.nouns.false_alarms}"
@@ -34,8 +37,8 @@ class Prices:
         if scenario and not view.priced:
             titles = [title.replace("Cost", f"Cost at {scenario}", 1) for title in titles]
         elif scenario and len(view.scenarios) > 1:
-            titles.insert(0, f"Cost{per}: {scenario}")
-        costs = [0, *costs]
+            titles.insert(0, f"Cost{per}: {view.say.scenario(scenario)}")
+        costs = [base, *costs]
         return axes.spanning(costs, axes.amount(view.say, view.priced), *titles, steps=steps).trimmed(costs)
 
 

@@ -27,12 +27,12 @@ def auc(view: View) -> Plot | None:
         return (name, metric) not in weak, sign * figures[name][metric]
 
     judged = [name for name, row in figures.items() if row.get(metric) is not None and not row["too_few"]]
-    shown = list(figures) if len(figures) <= MOST else sorted(judged, key=concern)[:MOST]
+    shown = judged if len(figures) <= MOST else sorted(judged, key=concern)[:MOST]
     models = (
         list(view.models) if len(view.models) <= 3 and len(view.models) * len(shown) <= 24 else [view.model]
     )
     stacks = [_marks(view, model, metric, shown) for model in models]
-    cells = [_told_once(marks) for marks in zip(*stacks, strict=True)]
+    cells = list(zip(*stacks, strict=True))
     overall = view.whole[view.model].get(metric)
     axis = view.metric_axis(metric, [overall, *reach(cells)], steps=6 if view.width(FULL) > 450 else 4)
     guides = {overall: f"overall {view.say.figure(metric, overall)}"} if overall and len(models) == 1 else {}
@@ -96,23 +96,20 @@ def roc(view: View) -> Plot | None:
         return None
     figures, weak, panels = _figures(view, view.model), _weak(view, view.model), []
     drawn = view.results.curves.filter(model=view.model, by=view.by)["segment"].unique().to_list()
-    for name in figures if len(figures) <= MOST else [name for name in figures if name in drawn][:MOST]:
+    judged = [name for name, row in figures.items() if row["auc"] is not None and not row["too_few"]]
+    for name in [name for name in judged if name in drawn][:MOST]:
         row, alarm = figures[name], (name, "auc") in weak
         curve = [on_roc(point) for point in cuts(view, view.model, by=view.by, segment=name)]
-        caption = f"{'weak: ' * alarm}AUC {view.say.figure('auc', row.get('auc'))}"
-        too_few = row["too_few"] or row.get("auc") is None
-        tip = f"{name}: AUC {view.estimate('auc', row)}" + ", too few to judge" * too_few
-        now = cut(row)
-        panels.append(
-            Panel(name, "too few" if too_few else caption, curve, now and on_roc(now), tip, alarm, too_few)
-        )
+        caption = f"{'weak: ' * alarm}AUC {view.say.figure('auc', row['auc'])}"
+        now, tip = cut(row), f"{name}: AUC {view.estimate('auc', row)}"
+        panels.append(Panel(name, caption, curve, now and on_roc(now), tip, alarm))
     if not any(panel.curve for panel in panels):
         return None
     plot = roc_panels(view, panels, [on_roc(point) for point in cuts(view, view.model)])
     if len(view.models) > 1:
         plot.key.append(Entry(view.series_names(view.models, FULL)[view.model], view.look, "line"))
     plot.key.append(Entry("all segments together", Look(PALE), "stroke"))
-    return _own_up(view, plot, len(panels), len(figures))
+    return _own_up(view, plot, len(panels), len(figures), "large enough to judge," * (len(judged) <= MOST))
 
 
 def _figures(view: View, model: str) -> dict[str, Row]:
@@ -139,11 +136,6 @@ def _marks(view: View, model: str, metric: str, names: Sequence[str]) -> list[Ma
             mark = mark._replace(text="too few", value=None)
         marks.append(mark)
     return marks
-
-
-def _told_once(marks: Sequence[Mark]) -> Sequence[Mark]:
-    """Where no model has a figure, one note says so."""
-    return marks if any(mark.value is not None for mark in marks) else [marks[0]._replace(ring=True)]
 
 
 def _own_up(view: View, plot: Plot | None, shown: int, total: int, which: str = "") -> Plot | None:

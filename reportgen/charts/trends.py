@@ -20,7 +20,8 @@ _DATED = pl.col("period").is_not_null()
 def trend(view: View) -> Plot | None:
     metric = view.metric("auc", "balanced_accuracy", "accuracy")
     # The base rate belongs to the data, so one model's line serves for all.
-    models = [view.model] if metric in ("base_rate", "n", "positives") else view.back_to_front
+    is_of_data = metric in ("base_rate", "n", "positives")
+    models = [view.model] if is_of_data else _models(view)
     series = {model: _periods(view, model) for model in models}
     own = series[view.model]
     if len(own) < 2 or all(row.get(metric) is None for row in own):
@@ -34,7 +35,7 @@ def trend(view: View) -> Plot | None:
         model: _draw_line(view, plot, model, [(row["period"], row.get(metric)) for row in found])
         for model, found in series.items()
     }
-    view.name_models(plot, lines if len(lines) > 1 else {})
+    view.name_models(plot, {} if is_of_data else lines)
     _mark_periods(view, plot, metric, [row for row in own if row.get(metric) is not None])
     return plot
 
@@ -46,7 +47,7 @@ def stability(view: View) -> Plot | None:
     titles = "Shift from the first period (PSI)", "Shift in scores (PSI)", "PSI"
     y = axes.spanning([0, 0.3, *(row["value"] for row in found)], axes.plain(view.say), *titles, steps=4)
     plot = view.plot(_time_axis(view, [row["period"] for row in found], HALF), y, HALF, HEIGHT)
-    series = {m: [(r["period"], r["value"]) for r in found if r["model"] == m] for m in view.back_to_front}
+    series = {m: [(r["period"], r["value"]) for r in found if r["model"] == m] for m in _models(view)}
     view.name_models(plot, {model: _draw_line(view, plot, model, points) for model, points in series.items()})
     psi = dict(series[view.model])
     own = [row | {"psi": psi[row["period"]]} for row in _periods(view, view.model) if row["period"] in psi]
@@ -54,6 +55,11 @@ def stability(view: View) -> Plot | None:
     for level, name in ((0.25, "large"), (0.1, "moderate")):
         plot.level(level, f"{name} from {view.say.trimmed(level)}")
     return plot
+
+
+def _models(view: View) -> list[str]:
+    """More than a few lines would hide the one that matters."""
+    return view.back_to_front if len(view.models) <= 5 else [view.model]
 
 
 def _periods(view: View, model: str) -> list[Row]:
@@ -66,9 +72,8 @@ def _time_axis(view: View, periods: Iterable[date], default_width: int) -> Axis:
     first, last = days[0].toordinal(), days[-1].toordinal()
     pad = max((last - first) * 0.03, 0.2)
     labels = {day.toordinal(): view.say.period(day, short=True) for day in days}
-    need = (view.ruler.width("30 May 2000" if view.results.every in ("day", "week") else "May 2000") + 14) * (
-        (last - first + 2 * pad) / (view.width(default_width) - 90)
-    )
+    width = view.ruler.width("30 May 2000" if view.results.every in ("day", "week") else "May 2000") + 14
+    need = width * (last - first + 2 * pad) / (view.width(default_width) - 90)
     ticks = [last]
     for day in reversed(labels):
         if ticks[-1] - day >= need:

@@ -9,10 +9,10 @@ from reportgen.document.report import Report
 from reportgen.findings.classes import class_rows, hardest_class
 from reportgen.findings.costs import BASELINES
 from reportgen.findings.reading import Row, rate, rows
-from reportgen.findings.segments import breakdown
+from reportgen.findings.segments import MEASURES, alarm_behind, breakdown
 from reportgen.findings.targets import limited
 from reportgen.metrics import REGISTRY
-from reportgen.wording import capital
+from reportgen.wording import a, capital
 
 # What each chart is, for alt text and for a heading where there is no finding to state.
 KINDS = {
@@ -65,7 +65,16 @@ class Captions:
             return ""
         low, high = (self.w.figure(metric, pick(values)) for pick in (min, max))
         name = f"the share of {self.n.positives}" if metric == "base_rate" else REGISTRY[metric].label
-        return f"{capital(name)} {f'is {low}' if low == high else f'runs from {low} to {high}'} {scope}"
+        if metric != "base_rate" and len(self.report.models) > 1 and len({r["model"] for r in found}) == 1:
+            name = name if name.isupper() else name.lower()
+            name = f"{self.report.subject(found[0]['model'])}’s {name}"
+        else:
+            name = capital(name)
+        return f"{name} {f'is {low}' if low == high else f'runs from {low} to {high}'} {scope}"
+
+    def _who(self, row: Row) -> str:
+        """Over a chart of several models, a finding must say whose it is."""
+        return self.report.subject(row["model"]) if self.report.models[1:] else "It"
 
     def _segments(self, asked: Row) -> list[Row]:
         by = asked["by"] or self.report.settings.by[0]
@@ -84,15 +93,12 @@ class Captions:
         if standing.has_clear_best and standing.metric == "auc":
             return f"{self.report.subject(standing.order[0])} ranks best"
         if row["recall"] and row["false_positive_rate"] is not None:
-            return (
-                f"It catches {self.w.share(row['recall'])} and wrongly flags "
-                f"{self.w.share(row['false_positive_rate'])}"
-            )
-        return (
-            f"The area under the curve is {self.w.figure('auc', row['auc'])}"
-            if row["auc"] is not None
-            else ""
-        )
+            caught, wrong = self.w.share(row["recall"]), self.w.share(row["false_positive_rate"])
+            return f"{self._who(row)} catches {caught} and wrongly flags {wrong}"
+        if row["auc"] is None:
+            return ""
+        whose = f"{self.report.subject(row['model'])}’s" if self.report.models[1:] else "The"
+        return f"{whose} area under the curve is {self.w.figure('auc', row['auc'])}"
 
     def _cost(self, row: Row, asked: Row) -> str:
         best = self.report.cost(row["model"], asked["scenario"], "best")
@@ -100,9 +106,12 @@ class Captions:
             return ""
         if not best["flagged"] or not best["tn"] + best["fn"]:
             return f"Flagging {'everybody' if best['flagged'] else 'nobody'} costs least"
-        return (
-            f"The cost is lowest at a cut-off of {self.report.words.advised(row['model'], best['threshold'])}"
-        )
+        if self.report.saving(row["model"], asked["scenario"])["beats_baseline"] is False:
+            baseline = self.report.baseline(row["model"], asked["scenario"])
+            return f"No cut-off clearly beats {BASELINES[baseline['policy']]}"
+        cut_off = self.w.advised(row["model"], best["threshold"])
+        verb = "earns most" if best["cost"] < 0 else "costs least"
+        return f"{self._who(row)} {verb} at a cut-off of {cut_off}"
 
     def _what_if(self, row: Row, asked: Row) -> str:
         best = rows(self.report.results.what_if, model=row["model"], policy="best")
@@ -113,22 +122,11 @@ class Captions:
         baseline = self.report.baseline(row["model"], asked["scenario"])
         if now is None or not baseline or now == baseline["cost"]:
             return ""
-        return (
-            f"It now costs {'less' if now < baseline['cost'] else 'more'} than "
-            f"{BASELINES[baseline['policy']]}"
-        )
+        side = "less" if now < baseline["cost"] else "more"
+        return f"It now costs {side} than {BASELINES[baseline['policy']]}"
 
     def _scenarios(self, row: Row, asked: Row) -> str:
-        if len(self.report.settings.cost) != 1:
-            return self.report.heading("winner_changes", "same_winner", model=None)
-        standing = self.report.standing
-        metric = (
-            "best_cost" if all(standing.value(m, "best_cost") is not None for m in standing.order) else "cost"
-        )
-        first, *others = standing.ranked(metric)
-        if not others or not standing.beats(first, others[0], metric):
-            return "Each model’s cost, against having none"
-        return f"{self.report.subject(first)} costs least" + " at its best cut-off" * (metric == "best_cost")
+        return self.report.heading("winner_changes", "same_winner", model=None)
 
     def _ratio_ranges(self, row: Row, asked: Row) -> str:
         spans = rows(self.report.results.ratio_ranges, pl.col("model").is_not_null())
@@ -136,15 +134,19 @@ class Captions:
             return "At no ratio of costs does a model beat flagging nobody or everybody"
         ratio = self.report.settings.cost[0].ratio if self.report.scenario else None
         shown = max(spans, key=lambda s: (s["low"] <= (ratio or 0) <= s["high"], s["high"] / s["low"]))
-        return (
-            f"On these {self.n.cases}, {self.report.name(shown['model'])} is cheapest while a miss costs "
-            f"{self.w.about(shown['low'])} to {self.w.about(shown['high'])} times as much as a false alarm"
-        )
+        claim = f"On these {self.n.cases}, {self.report.name(shown['model'])} is cheapest"
+        if self.report.results.ratio_ranges.height == 1:
+            return f"{claim} at every ratio of costs shown"
+        span = f"{self.w.about(shown['low'])} to {self.w.about(shown['high'])}"
+        return f"{claim} while a miss costs {span} times as much as {a(self.n.false_alarm)}"
 
     def _precision_recall(self, row: Row, asked: Row) -> str:
+        whose = f"{self.report.name(row['model'])}’s " * (len(self.report.models) > 1)
         if not row["tp"]:
-            return f"Average precision is {self.w.figure('average_precision', row['average_precision'])}"
-        return f"At {self.w.share(row['recall'])} caught, {self.w.share(row['precision'])} of flags are right"
+            average = self.w.figure("average_precision", row["average_precision"])
+            return capital(f"{whose}average precision is {average}")
+        caught, right = self.w.share(row["recall"]), self.w.share(row["precision"])
+        return f"At {caught} caught, {right} of {whose}flags are right"
 
     def _trade_off(self, row: Row, asked: Row) -> str:
         best = limited(self.report, row["model"])
@@ -187,9 +189,15 @@ class Captions:
 
     def _segment_costs(self, row: Row, asked: Row) -> str:
         found = self.report.found("costliest_segment", model=row["model"], by=asked["by"])
-        return f"{self.w.label(found[0].segment or '')} costs most" if found else ""
+        return f"{self.w.label(found[0].segment or '')} costs more than its share" if found else ""
 
     def _trend(self, row: Row, asked: Row) -> str:
+        drops = self.report.found("period_drop", model=row["model"])
+        if drops and not asked["metric"]:
+            fall = alarm_behind(self.report, drops[0])
+            before, after = (self.w.figure(fall["metric"], fall[key]) for key in ("reference", "value"))
+            whose = f"{self.report.name(row['model'])}’s " * (len(self.report.models) > 1)
+            return capital(f"{whose}{MEASURES[fall['metric']]} fell from {before} to {after}")
         periods = rows(
             self.report.results.figures, pl.col("period").is_not_null(), model=row["model"], **{"class": None}
         )
@@ -217,7 +225,7 @@ class Captions:
         if row["mean_score"] is None:
             return ""
         says, happen = self.w.share(row["mean_score"], 1), self.w.share(row["base_rate"], 1)
-        return f"On average it says {says}, and {happen} happen"
+        return f"The scores average {says}, and {happen} come true"
 
     def _class_roc(self, row: Row, asked: Row) -> str:
         return self._range("auc", class_rows(self.report, row["model"]), "by class")

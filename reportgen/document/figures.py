@@ -10,10 +10,13 @@ from reportgen import charts
 from reportgen.document.captions import Captions
 from reportgen.document.report import Report
 from reportgen.document.rulers import Ruler, ruler
-from reportgen.wording import shorten
 
 Odd = Literal["widen", "keep", "drop"]
 HALF, FULL = 320, 658
+_OF_EVERY_MODEL = {
+    *("roc", "precision_recall", "gains"),
+    *("cost", "scenarios", "ratio_ranges", "models", "differences"),
+}
 _PAGE_HEIGHTS = {"A4": 992, "Letter": 925}  # In CSS pixels, within the margins.
 
 
@@ -39,6 +42,11 @@ class Figures:
     def row(self, *wanted: str | dict[str, Any], odd: Odd = "widen", **shared: Any) -> list[Figure]:
         """Those not shown yet, two abreast. `odd` says what to do with one that is left over."""
         asked = [shared | ({"name": one} if isinstance(one, str) else one) for one in wanted]
+        if not self._report.budget.has_model_charts:
+            asked = [one for one in asked if one["name"] not in _OF_EVERY_MODEL]
+        return self._abreast(asked, odd)
+
+    def _abreast(self, asked: list[dict[str, Any]], odd: Odd) -> list[Figure]:
         fresh = [one for one in asked if self._identity(one) not in self._shown]
         figures: list[Figure] = []
         for options in fresh:
@@ -60,15 +68,16 @@ class Figures:
             return []
         heading = self._captions.heading(name, options)
         if name in ("cost", "policies") and len(self._report.settings.cost) > 1:
-            heading += f" ({shorten(options.get('scenario') or str(self._report.scenario), 24)})"
+            scenario = options.get("scenario") or self._report.settings.cost[0].name
+            heading += f" ({self._report.words.scenario(scenario, 24)})"
         return [Figure(heading, svg, is_wide)]
 
     def costs(self) -> list[Figure]:
         """Cost against cut-off for the first few scenarios."""
-        scenarios = self._report.settings.cost[:4]
+        scenarios = self._report.settings.cost[: 3 if self._report.models[5:] else 4]
         curves = [{"name": "cost", "scenario": cost.name, "height": self.height(230)} for cost in scenarios]
         has_curve = self._report.saving(self._report.lead, self._report.scenario)
-        return self.row(*curves, *["policies"] * (len(curves) > 1 or not has_curve), odd="drop")
+        return self.row(*curves, odd="drop") if has_curve else self.row("policies")
 
     def leading(self, height: int, most: int = 2, odd: Odd = "widen") -> list[Figure]:
         """The charts that go with the headline."""
@@ -78,7 +87,7 @@ class Figures:
         by = {"segment_auc": {"by": weak[0]}} if weak else {}
         if names[0] in ("confusion", "policies", "rates"):
             height = min(height, 220)  # They have only a few rows.
-        return self.row(*({"name": name} | by.get(name, {}) for name in names), odd=odd, height=height)
+        return self._abreast([{"name": name, "height": height} | by.get(name, {}) for name in names], odd)
 
     def room_on_page_one(self, table_rows: int) -> int:
         """The chart height that the text is likely to leave. The PDF squeezes the page if it leaves less."""
@@ -100,9 +109,8 @@ class Figures:
 
     def _room(self, used: int, most: int = 280) -> int:
         summary, settings = self._report.summary, self._report.settings
-        notes = [*summary.failed_gates[1:2], *summary.changes[:1], *(f.text for f in summary.worth_knowing)][
-            :3
-        ]
+        asides = [finding.text for finding in summary.worth_knowing]
+        notes = [*summary.failed_gates[1:2], *summary.changes[:1], *asides][:3]
         used += 34 + 19 * self._lines(112, *notes) + 3 * len(notes) if notes else 0
         used += 20 * bool(settings.logo) + 17 * self._lines(110, f"{summary.title * 2} {summary.scope}")
         return min(max(_PAGE_HEIGHTS[settings.paper] - used, 170), most)

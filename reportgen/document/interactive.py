@@ -11,7 +11,7 @@ from markupsafe import Markup
 from reportgen import charts
 from reportgen.evaluation.results import Results
 from reportgen.settings.costs import Cost
-from reportgen.wording import Wording, a, capital, clean
+from reportgen.wording import Wording, a, capital
 
 CELLS = ("tp", "fp", "fn", "tn")
 Json = dict[str, Any]
@@ -67,7 +67,9 @@ def what_if_data(results: Results, model: str | None = None, scenario: str | Non
             _model(results, say, name, row) | {"colour": colours[name]} for name, row in usable.items()
         ],
         "model": list(usable).index(model) if model in usable else 0,
-        "scenarios": [_scenario(results, cost, list(usable)) for cost in costs],
+        "scenarios": [
+            {"name": say.scenario(cost.name)} | _scenario(results, cost, list(usable)) for cost in costs
+        ],
         "scenario": names.index(scenario) if scenario in names else 0,
         "nouns": asdict(say.nouns),
         "format": {
@@ -124,7 +126,7 @@ def _cutoffs(say: Wording, thresholds: list[float | None]) -> list[str]:
 def _scenario(results: Results, cost: Cost, models: list[str]) -> Json:
     """Amounts that the reader can change or, where each case has its own, the totals at every stop."""
     if not cost.columns and not cost.matrix:
-        return {"name": clean(cost.name), "cells": {cell: getattr(cost, cell) for cell in CELLS}}
+        return {"cells": {cell: getattr(cost, cell) for cell in CELLS}}
     totals = []
     for model in models:
         whole = results.costs.filter(results.costs["by"].is_null(), model=model, scenario=cost.name)
@@ -132,7 +134,7 @@ def _scenario(results: Results, cost: Cost, models: list[str]) -> Json:
         curve = results.cost_curves.filter(model=model, scenario=cost.name).drop_nulls("threshold")["cost"]
         stops = [policies["flag_none"], *curve] if len(curve) else [policies["current"]]
         totals.append({"stops": [_short(total) for total in stops], "current": policies.get("current")})
-    return {"name": clean(cost.name), "cells": None, "totals": totals}
+    return {"cells": None, "totals": totals}
 
 
 def _short(number: float) -> float:

@@ -4,11 +4,12 @@ from functools import cached_property
 
 import polars as pl
 
+from reportgen.document.budget import Budget, plan
 from reportgen.evaluation.results import WHOLE, Results
 from reportgen.findings import Finding, checks, costs, explanations, stakes, summarise, targets
 from reportgen.findings.gates import GateCheck, check_gates
 from reportgen.findings.lead import Standing
-from reportgen.findings.reading import Reading
+from reportgen.findings.reading import Reading, rows
 from reportgen.metrics import REGISTRY
 
 TITLES = {
@@ -91,6 +92,20 @@ class Report(Reading):
             self.results.description.breakdowns, key=lambda by: not self.found("weak_segment", by=by)
         )
 
+    @cached_property
+    def budget(self) -> Budget:
+        return plan(self, self.sections, self.breakdowns)
+
+    def leaders(self, most: int) -> list[str]:
+        """So many models in order of merit, the champion and the one that page one is about among them."""
+        order = self.standing.order
+        kept = sorted(order, key=lambda model: model not in (self.lead, self.settings.champion))[:most]
+        return [model for model in order if model in kept]
+
+    def has_gap(self, by: str) -> bool:
+        """Some segments of this breakdown are treated differently by more than noise."""
+        return any(row["clear"] for row in rows(self.results.gaps, model=self.lead, by=by))
+
     def segment_count(self, by: str) -> int:
         return self.results.figures.filter(pl.col("class").is_null(), model=self.lead, by=by).height
 
@@ -145,7 +160,7 @@ class Report(Reading):
 
     @property
     def certainty(self) -> str:
-        return stakes.certainty(self, self.lead, self.summary.findings)
+        return stakes.certainty(self, self.lead, self.summary.verdict)
 
     @property
     def limit(self) -> str:

@@ -1,41 +1,58 @@
 """Whether the probabilities can be believed."""
 
+import math
 from collections.abc import Iterator
 
-import polars as pl
-
 from reportgen.findings.finding import Finding
-from reportgen.findings.reading import Reading, rows
+from reportgen.findings.reading import Reading, Row, rows
 
 # With enough cases any gap is beyond noise. One this wide, or this many times out, also changes decisions.
 _WIDE_GAP = 0.1
 _WIDE_RATIO = 2
+_OVERALL_Z = 2.576  # One report in a hundred, on top of the bins' own false alarms.
 
 
 def calibration(reading: Reading, model: str) -> Iterator[Finding]:
     w, row = reading.words, reading.whole[model]
-    bins = rows(reading.results.calibration, ~pl.col("too_few"), model=model)
-    if not bins or row["too_few"]:
+    bins = rows(reading.results.calibration, model=model)
+    judged = [part for part in bins if not part["too_few"]]
+    is_biased = bool(bins) and _is_biased(row, bins)
+    if row["too_few"] or not (judged or is_biased):
         return
-    off = [part for part in bins if part["off"]]
-    worst = max(off or bins, key=lambda part: abs(part["predicted"] - part["observed"]))
-    says, happen = w.shares(worst["predicted"], worst["observed"])
-    subject, example = reading.subject(model), f"it says {says} where {happen} happen"
-    if not off:
-        text = (
-            f"{subject}’s probabilities match what happened, "
-            f"as far as the data can show. At worst {example}, "
-        )
-        headline = f"{subject}’s probabilities show no clear bias"
-        yield Finding("calibrated", "good", text + "which could be noise.", model, headline=headline)
+    off, whose = [part for part in judged if part["off"]], f"{reading.subject(model)}’s probabilities"
+    if not off and not is_biased:
+        headline = f"{whose} show no clear bias"
+        text = f"{headline}: the gaps between what they say and what happened could be noise."
+        yield Finding("calibrated", "good", text, model, headline=headline)
         return
-    low, high = sorted((worst["predicted"], worst["observed"]))
-    wide = high - low >= _WIDE_GAP or (high >= low * _WIDE_RATIO and high - low >= 0.02)
-    text = f"{subject}’s probabilities are {'' if wide else 'slightly '}off: {example}."
+    examples = [
+        (part["predicted"], part["observed"], "a score of {} comes true {} of the time") for part in off
+    ]
+    if is_biased:
+        examples.append((row["mean_score"], row["base_rate"], "they average {}, but {} come true"))
+    said, happened, example = max(examples, key=lambda one: (_is_wide(*one[:2]), abs(one[0] - one[1])))
+    wide = _is_wide(said, happened)
+    headline = f"{whose} are {'' if wide else 'slightly '}off: {example.format(*w.shares(said, happened))}"
+    # Recalibrating is no cure for a score that doesn't rank.
+    ranks = (row["auc_low"] or row["auc"]) > 0.5
+    action = "They need recalibrating." if wide and ranks else ""
     yield Finding(
         "miscalibrated" if wide else "slightly_miscalibrated",
         "note",
-        text + (" Recalibrate them before reading them as chances." if wide and row["auc"] > 0.5 else ""),
+        f"{headline}. {action}".strip(),
         model,
-        headline=text[:-1],
+        headline=headline,
+        action=action,
     )
+
+
+def _is_wide(said: float, happened: float) -> bool:
+    low, high = sorted((said, happened))
+    return high - low >= _WIDE_GAP or (high >= low * _WIDE_RATIO and high - low >= 0.02)
+
+
+def _is_biased(row: Row, bins: list[Row]) -> bool:
+    """The scores add up to clearly more or fewer positives than there were, which no one bin need show."""
+    spread = sum(part["n"] * part["predicted"] * (1 - part["predicted"]) for part in bins) / row["n"]
+    gap = abs(row["mean_score"] - row["base_rate"]) - 0.5 / row["effective_n"]
+    return bool(gap > _OVERALL_Z * math.sqrt(spread / row["effective_n"]))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from reportgen.findings.costs import BASELINES
 from reportgen.findings.finding import Finding
 from reportgen.findings.gates import Status
 from reportgen.findings.reading import Reading
+from reportgen.findings.segments import MEASURES
 from reportgen.findings.targets import demands
 
 
@@ -37,15 +39,17 @@ def checks(reading: Reading, model: str, findings: Sequence[Finding]) -> list[Ch
         return f"{name} {w.figure(metric, row[metric])}" + (f" (95% interval {span})." if span else ".")
 
     tested = reading.results.shifts.filter(
-        pl.col("p_value").is_not_null(), pl.col("metric").is_in(["auc", "balanced_accuracy"]), model=model
+        pl.col("p_value").is_not_null(), pl.col("metric").is_in(list(MEASURES)), model=model
     )
     segments, periods = tested["segment"].count(), tested["period"].count()
     no_scores = "The input has no scores." if row["auc"] is None else None
     no_decisions = "There is no cut-off." if row["accuracy"] is None else None
-    priced, calibrated = (
-        said("saving", "keep_cut_off", "set_cut_off", "beats_baseline"),
-        said("calibrated", "slightly_miscalibrated"),
-    )
+    priced = said("keep_cut_off", "set_cut_off", "beats_baseline")
+    if saves := next((finding for finding in own if finding.code == "saving"), None):
+        saving = reading.saving(model, saves.scenario)
+        rival = f"{BASELINES[saving['baseline']]} {w.costs(saving['baseline_cost'])}"
+        priced = f"With its cut-off tuned it {w.costs(saving['validated'])}, while {rival}."
+    calibrated = said("calibrated", "slightly_miscalibrated")
     skill = (
         figure("Kappa", "kappa")
         if row["auc_low"] is None and row["kappa"] is not None

@@ -14,5 +14,5 @@ QUALITY = (
 CHAMPION = ("switch_model", "keep_model", "cannot_tell_yet")
 COST = ("saving", "keep_cut_off", "set_cut_off", "baseline_as_good", "beats_baseline", "above_baseline")
 TOP = ("top_of_list", "top_as_random", "top_is_all")
-LIMIT = ("within_limit", "limit_broken", "limit_out_of_reach")
+LIMIT = ("within_limit", "limit_broken", "limit_out_of_reach", "limit_costs_more")
 BY_GOAL = {"top": TOP, "limit": LIMIT, "cost": COST}

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.findings.finding import Finding
-from reportgen.findings.lead import Standing
 from reportgen.findings.reading import Reading, rate
 from reportgen.settings.costs import Cost
 from reportgen.wording import a, capital, join
@@ -12,7 +11,7 @@ from reportgen.wording import a, capital, join
 BASELINES = {
     "flag_none": "flagging nobody",
     "flag_all": "flagging everybody",
-    "naive": "the cheapest single answer",
+    "naive": "always saying the safest class",
 }
 
 
@@ -25,7 +24,8 @@ def costs(reading: Reading, model: str) -> Iterator[Finding]:
             continue
         name = f"{reading.scenario_name(scenario)}: " if several else ""
         # A scenario that the user didn't name is called after its costs, which the advice gives anyway.
-        finding = replace(finding, scenario=scenario.name, text=name * ("=" not in name) + finding.text)
+        opening = name * reading.words.is_named(scenario.name)
+        finding = replace(finding, scenario=scenario.name, text=opening + finding.text)
         if other_goal := {"top": "size of the list", "limit": "limit"}.get(reading.goal):
             finding = replace(finding, severity="note", text=f"{finding.text} This ignores the {other_goal}.")
         yield finding
@@ -42,39 +42,12 @@ def stakes(reading: Reading, scenario: Cost) -> str:
     def price(cell: float | str) -> str:
         if isinstance(cell, str):
             return f"costs the amount in {reading.words.label(cell)}"
-        return f"{'earns' if cell < 0 else 'costs'} {reading.words.money(abs(cell))}"
+        return reading.words.costs(cell)
 
     cells = {"a miss": scenario.fn, a(reading.nouns.false_alarm): scenario.fp}
     cells |= {"a correct flag": scenario.tp, "a correct pass": scenario.tn}
-    return (
-        capital(join(f"{name} {price(cell)}" for name, cell in cells.items() if cell)) or "Nothing has a cost"
-    )
-
-
-def winner_changes(reading: Reading, standing: Standing) -> Iterator[Finding]:
-    scenarios = reading.settings.cost
-    if len(scenarios) < 2 or len(reading.models) < 2 or any(row["too_few"] for row in reading.whole.values()):
-        return
-    metric = "best_cost" if all(reading.saving(m, reading.scenario) for m in reading.models) else "cost"
-    winners: dict[str, list[str]] = {}
-    clear, tuned = True, metric == "best_cost"
-    for scenario in scenarios:
-        first, second = standing.ranked(metric, scenario.name)[:2]
-        if standing.value(first, metric, scenario.name) != standing.value(second, metric, scenario.name):
-            winners.setdefault(first, []).append(reading.scenario_name(scenario))
-            clear &= standing.beats(first, second, metric, scenario.name)
-    if len(winners) > 1:
-        parts = [f"{reading.name(model)} under {join(names, most=2)}" for model, names in winners.items()]
-        text = f"The cheapest model{', each at its best cut-off,' * tuned} depends on the costs: "
-        text += f"{'; '.join(parts)}."
-        text += "" if clear else " At least one of these leads could be noise."
-        headline = "The cheapest model changes between scenarios"
-        yield Finding("winner_changes", "warning" if clear else "note", text, headline=headline)
-    elif [len(names) for names in winners.values()] == [len(scenarios)]:
-        (model,) = winners
-        headline = f"{reading.subject(model)} is the cheapest model in every scenario{' once tuned' * tuned}"
-        text = f"{headline}, on these {reading.nouns.cases}."
-        yield Finding("same_winner", "good", text, model, headline=headline)
+    prices = join(f"{name} {price(cell)}" for name, cell in cells.items() if cell)
+    return capital(prices) or "Nothing has a cost"
 
 
 def _advice(reading: Reading, model: str, scenario: Cost) -> Finding | None:
@@ -92,11 +65,8 @@ def _total(scenario: Cost) -> str:
 
 def _saving(reading: Reading, model: str, scenario: Cost) -> Finding:
     w, n, row = reading.words, reading.nouns, reading.whole[model]
-    saving, now, best = (
-        reading.saving(model, scenario.name),
-        reading.cost(model, scenario.name, "current"),
-        reading.cost(model, scenario.name, "best"),
-    )
+    saving = reading.saving(model, scenario.name)
+    now, best = (reading.cost(model, scenario.name, policy) for policy in ("current", "best"))
     old, new = reading.results.thresholds[model], reading.words.advised(model, best["threshold"])
     flags_more = best["flagged"] > now["flagged"]
     fault = f"raises {w.false_alarms(row['fp'])}"
@@ -110,70 +80,92 @@ def _saving(reading: Reading, model: str, scenario: Cost) -> Finding:
     move = f"flagging where {whose} score is {new} or more"
     if old is not None:
         move = f"{'lowering' if flags_more else 'raising'} {whose} cut-off from {w.cutoff(old, 6)} to {new}"
-    before, after, saved = w.money(now["cost"]), w.money(saving["validated"]), w.money(saving["saving"])
+    before, after, saved = now["cost"], saving["validated"], w.money(saving["saving"])
+    caught = f"{w.share(rate(best, 'tp', 'fn'))} of {n.positives}"
     clause = f"{reading.cut_off(model, with_value=False)} {fault}"
     return Finding(
         "saving",
         "warning",
-        f"{stakes(reading, scenario)}. {capital(move)} would catch {w.share(rate(best, 'tp', 'fn'))} "
-        f"of {n.positives} and cut {_total(scenario)} from {before} to about {after}.",
+        f"{stakes(reading, scenario)}. {capital(move)} would catch {caught} "
+        f"and {w.cheaper(_total(scenario), before, after)}.",
         model,
         headline=f"{capital(clause)}; a {'lower' if flags_more else 'higher'} one would save about {saved}",
         clause=clause,
-        action=f"Set the cut-off to {new}: the saving held on {n.cases} not used to choose it.",
-        stress=(before, after),
+        action=_move_to(reading, new),
+        stress=_amounts(reading, before, after),
     )
+
+
+def _move_to(reading: Reading, cut_off: str) -> str:
+    return f"Set the cut-off to {cut_off}: the saving held on {reading.nouns.cases} not used to choose it."
+
+
+def _amounts(reading: Reading, *costs: float) -> tuple[str, ...]:
+    return tuple(reading.words.money(abs(cost)) for cost in costs)
+
+
+def _against(reading: Reading, cost: float, rival: str, theirs: float, about: bool = False) -> str:
+    """`costs $400, against $900 for flagging nobody`. A gain is called one."""
+    w = reading.words
+    ours = w.costs(cost).replace(" ", " about ", about)
+    if min(cost, theirs) < 0:
+        return f"{ours}, while {rival} {w.costs(theirs)}"
+    return f"{ours}, against {w.money(theirs)} for {rival}"
 
 
 def _keep_cut_off(reading: Reading, model: str, scenario: Cost) -> Finding:
     w, saving = reading.words, reading.saving(model, scenario.name)
     now, rival = reading.cost(model, scenario.name, "current")["cost"], BASELINES[saving["baseline"]]
-    theirs, subject = w.money(saving["baseline_cost"]), reading.subject(model)
-    if now is None or now >= saving["baseline_cost"]:
-        new, ours = reading.words.advised(model, saving["threshold"]), w.money(saving["validated"])
+    theirs, name, prices = saving["baseline_cost"], reading.name(model), stakes(reading, scenario)
+    if now is None or now >= theirs:
+        new, ours = w.advised(model, saving["threshold"]), saving["validated"]
         clause = f"a cut-off of {new} would save about {w.money(saving['gain'])} against {rival}"
         return Finding(
             "set_cut_off",
             "good",
-            f"{stakes(reading, scenario)}. At a cut-off of {new}, {reading.name(model)} would cost about "
-            f"{ours}, against {theirs} for {rival}.",
+            f"{prices}. At a cut-off of {new}, {name} {_against(reading, ours, rival, theirs, about=True)}.",
             model,
             headline=capital(clause),
             clause=clause,
-            action=f"Set the cut-off to {new}: the saving held on {reading.nouns.cases} not used to choose "
-            "it.",
-            stress=(ours, theirs),
+            action=_move_to(reading, new),
+            stress=_amounts(reading, ours, theirs),
         )
-    saves = f"costs {w.money(saving['baseline_cost'] - now)} less than {rival}"
+    saves = _margin(reading, now, rival, theirs)
     return Finding(
         "keep_cut_off",
         "good",
-        f"{stakes(reading, scenario)}. At {reading.cut_off(model)}, {reading.name(model)} costs "
-        f"{w.money(now)}, against {theirs} for {rival}.",
+        f"{prices}. At {reading.cut_off(model)}, {name} {_against(reading, now, rival, theirs)}.",
         model,
-        headline=f"{subject} {saves}, and no other cut-off is clearly cheaper",
+        headline=f"{reading.subject(model)} {saves}, and no other cut-off is clearly cheaper",
         clause=f"it {saves}",
-        action=f"Keep the cut-off: no other was clearly cheaper on {reading.nouns.cases} not used to choose "
-        "it.",
-        stress=(w.money(now), theirs),
+        action="Keep the cut-off: "
+        f"no other was clearly cheaper on {reading.nouns.cases} not used to choose it.",
+        stress=_amounts(reading, now, theirs),
     )
+
+
+def _margin(reading: Reading, cost: float, rival: str, theirs: float) -> str:
+    """`costs $500 less than flagging nobody`."""
+    if cost == theirs:
+        return f"costs the same as {rival}"
+    verb, is_more = ("earns", cost < theirs) if cost < 0 else ("costs", cost > theirs)
+    return f"{verb} {reading.words.money(abs(cost - theirs))} {'more' if is_more else 'less'} than {rival}"
 
 
 def _baseline_as_good(reading: Reading, model: str, scenario: Cost) -> Finding:
     w, saving = reading.words, reading.saving(model, scenario.name)
     now, rival = reading.cost(model, scenario.name, "current")["cost"], BASELINES[saving["baseline"]]
-    theirs, name = w.money(saving["baseline_cost"]), reading.name(model)
-    text = f"{stakes(reading, scenario)}. {capital(rival)} costs {theirs}, and {name} about "
-    text += f"{w.money(saving['validated'])} with its cut-off tuned"
-    text += "." if now is None else f" and {w.money(now)} at {reading.cut_off(model)}."
+    theirs, name = saving["baseline_cost"], reading.name(model)
+    tuned = _against(reading, saving["validated"], rival, theirs, about=True)
+    text = f"{stakes(reading, scenario)}. With its cut-off tuned, {name} {tuned}."
+    text += "" if now is None else f" At {reading.cut_off(model)} it {w.costs(now)}."
     claim = f"{rival} does as well as {name}"
     if min(saving["validated"], saving["validated"] if now is None else now) < saving["baseline_cost"]:
         claim = f"{name} is not clearly cheaper than {rival}"
     action = "Don’t count on a saving from the model at these costs."
     if saving["baseline_saves"]:
-        action = (
-            f"Simply {rival} would save about {w.money(saving['baseline_saving'])} on the current decisions."
-        )
+        saved = w.money(saving["baseline_saving"])
+        action = f"Simply {rival} would save about {saved} on the current decisions."
     return Finding(
         "baseline_as_good",
         "warning",
@@ -182,38 +174,38 @@ def _baseline_as_good(reading: Reading, model: str, scenario: Cost) -> Finding:
         headline=f"At these costs, {claim}",
         clause=f"at these costs it is not clearly cheaper than {rival}",
         action=action,
-        stress=(theirs,),
+        stress=_amounts(reading, theirs),
     )
 
 
 def _fixed_decisions(reading: Reading, model: str, scenario: Cost) -> Finding | None:
     """With labels alone, or more than two classes, there is no cut-off to move."""
-    w, now = reading.words, reading.cost(model, scenario.name, "current")["cost"]
+    now = reading.cost(model, scenario.name, "current")["cost"]
     baseline = reading.baseline(model, scenario.name)
     if now is None or not baseline:
         return None
     rival, gap = BASELINES[baseline["policy"]], baseline["cost"] - now
-    claim = f"costs {w.money(abs(gap))} {'less' if gap > 0 else 'more'} than" if gap else "costs the same as"
+    claim = _margin(reading, now, rival, baseline["cost"])
     return Finding(
         "beats_baseline" if gap > 0 else "above_baseline",
         "good" if gap > 0 else "warning",
-        f"{stakes(reading, scenario)}. On these {reading.nouns.cases} {reading.name(model)} costs "
-        f"{w.money(now)}, against {w.money(baseline['cost'])} for {rival}.",
+        f"{stakes(reading, scenario)}. On these {reading.nouns.cases} {reading.name(model)} "
+        f"{_against(reading, now, rival, baseline['cost'])}.",
         model,
-        headline=f"{reading.subject(model)} {claim} {rival} on these {reading.nouns.cases}",
-        clause=f"it {claim} {rival}",
+        headline=f"{reading.subject(model)} {claim} on these {reading.nouns.cases}",
+        clause=f"it {claim}",
         action="Keep using it while these costs hold." if gap > 0 else f"At these costs, prefer {rival}.",
-        stress=(w.money(now), w.money(baseline["cost"])),
+        stress=_amounts(reading, now, baseline["cost"]),
     )
 
 
 def _dearer_now(reading: Reading, model: str, scenario: Cost) -> Finding | None:
-    w, saving = reading.words, reading.saving(model, scenario.name)
+    saving = reading.saving(model, scenario.name)
     if saving["baseline_saving"] <= 0:
         return None
-    now = w.money(reading.cost(model, scenario.name, "current")["cost"])
-    text = f"At {reading.cut_off(model)}, {reading.name(model)} cost more here than simply "
-    text += f"{BASELINES[saving['baseline']]} would have: {now} against {w.money(saving['baseline_cost'])}."
+    now, rival = reading.cost(model, scenario.name, "current")["cost"], BASELINES[saving["baseline"]]
+    margin = _margin(reading, now, f"simply {rival}", saving["baseline_cost"])
+    text = f"At {reading.cut_off(model)}, {reading.name(model)} {margin} on these {reading.nouns.cases}."
     return Finding("dearer_than_baseline", "note", text, model)
 
 
@@ -222,18 +214,12 @@ def _holds(reading: Reading, model: str, scenario: Cost) -> Finding | None:
     low, high = saving["holds_from"], saving["holds_to"]
     if scenario.ratio is None or not (low or high):
         return None
-    span = (
-        f"from {w.about(low)} to {w.about(high)}"
-        if low and high
-        else f"over {w.about(low)}"
-        if low
-        else f"under {w.about(high)}"
+    span = f"{w.about(low)} to {w.about(high)}"
+    if not (low and high):
+        span = f"over {w.about(low)}" if low else f"under {w.about(high)}"
+    text = (
+        f"The costs needn’t be exact: a cut-off of {w.advised(model, saving['threshold'])} still pays "
+        f"if a miss costs {span} times as much as {a(reading.nouns.false_alarm)}. "
+        f"Yours come to {w.trimmed(scenario.ratio)} times."
     )
-    return Finding(
-        "advice_holds",
-        "note",
-        f"The costs needn’t be exact: a cut-off of {reading.words.advised(model, saving['threshold'])} is "
-        "cheaper than the current decisions, and than flagging nobody or everybody, while a miss costs "
-        f"{span} times as much as {a(reading.nouns.false_alarm)}. You gave {w.trimmed(scenario.ratio)}.",
-        model,
-    )
+    return Finding("advice_holds", "note", text, model)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from reportgen.findings import targets
 from reportgen.findings.classes import hardest_class
 from reportgen.findings.costs import BASELINES
+from reportgen.findings.finding import Finding
 from reportgen.findings.models import switch_costs
 from reportgen.findings.reading import Reading, rate, rows
+from reportgen.findings.segments import MEASURES, alarm_behind
 
 
 @dataclass(frozen=True)
@@ -16,13 +18,23 @@ class KeyFigure:
     baseline: str
 
 
-def key_figures(reading: Reading, model: str) -> tuple[KeyFigure, ...]:
+def key_figures(reading: Reading, model: str, verdict: Finding) -> tuple[KeyFigure, ...]:
     by_goal = {"top": _top, "limit": _limit, "cost": _cost}
     goal = by_goal[reading.goal](reading, model) if reading.goal in by_goal else []
     usual = (_two_classes if reading.is_binary else _many_classes)(reading, model)
     if reading.goal == "accuracy":
-        goal, usual = _accuracy(reading, model) + _cost(reading, model), usual
-    return tuple(dict.fromkeys([*goal, *usual, *_ranking(reading, model), *_size(reading, model)]))[:3]
+        goal = _accuracy(reading, model) + _cost(reading, model)
+    figures = dict.fromkeys([*goal, *usual, *_ranking(reading, model), *_size(reading, model)])
+    return (*_fall(reading, verdict), *figures)[:3]
+
+
+def _fall(reading: Reading, verdict: Finding) -> list[KeyFigure]:
+    """Figures for all the periods together would hide the fall that the headline is about."""
+    if verdict.period is None or not (row := alarm_behind(reading, verdict)):
+        return []
+    now, before = (reading.words.figure(row["metric"], row[key]) for key in ("value", "reference"))
+    label = f"{MEASURES[row['metric']]}, {reading.words.period(verdict.period)}"
+    return [KeyFigure(now, label, f"{before} before; other figures span all dates")]
 
 
 def _top(reading: Reading, model: str) -> list[KeyFigure]:
@@ -81,13 +93,11 @@ def _limit(reading: Reading, model: str) -> list[KeyFigure]:
 
 def _cost(reading: Reading, model: str) -> list[KeyFigure]:
     w, saving = reading.words, reading.saving(model, reading.scenario)
-    now, baseline = (
-        reading.cost(model, reading.scenario, "current"),
-        reading.baseline(model, reading.scenario),
-    )
+    now = reading.cost(model, reading.scenario, "current")
+    baseline = reading.baseline(model, reading.scenario)
     if not baseline:
         return []
-    against = f"{BASELINES[baseline['policy']]} costs {w.money(baseline['cost'])}"
+    against = f"{BASELINES[baseline['policy']]} {w.costs(baseline['cost'])}"
     trusted = (
         saving["beats_baseline"] and saving["threshold"] is not None and not reading.whole[model]["too_few"]
     )
@@ -110,12 +120,12 @@ def _cost(reading: Reading, model: str) -> list[KeyFigure]:
             )
         ]
     if now["cost"] is not None:
-        return [KeyFigure(w.money(now["cost"]), "is what its decisions cost", against)]
-    return (
-        [KeyFigure(w.money(saving["validated"]), f"is the cost at a cut-off of {cut_off}", against)]
-        if trusted
-        else []
-    )
+        cost, label = now["cost"], "is what its decisions {}"
+    elif trusted:
+        cost, label = saving["validated"], f"is what a cut-off of {cut_off} would {{}}"
+    else:
+        return []
+    return [KeyFigure(w.money(abs(cost)), label.format("earn" if cost < 0 else "cost"), against)]
 
 
 def _accuracy(reading: Reading, model: str) -> list[KeyFigure]:
@@ -131,12 +141,12 @@ def _two_classes(reading: Reading, model: str) -> list[KeyFigure]:
     figures = _accuracy(reading, model)
     if row["recall"] is not None:
         moves = reading.goal == "cost" and reading.saving(model, reading.scenario)["saves"]
-        threshold = reading.results.thresholds[model]
-        now = "" if not moves else " now" if threshold is None else f" at {w.cutoff(threshold, 6)}"
-        baseline = (
-            f"by flagging {w.in_100(row['flag_rate'])} {n.cases}" if row["flag_rate"] else "nobody is flagged"
-        )
-        figures.insert(0, KeyFigure(w.in_100(row["recall"]), f"{n.positives} are caught{now}", baseline))
+        baseline = f"by flagging {w.in_100(row['flag_rate'])} {n.cases}"
+        if moves:  # Beside a figure for a new cut-off, it must say which it is for.
+            baseline = f"at {reading.cut_off(model)}"
+        elif not row["flag_rate"]:
+            baseline = "nobody is flagged"
+        figures.insert(0, KeyFigure(w.in_100(row["recall"]), f"{n.positives} are caught", baseline))
     if row["precision"] is not None:
         baseline = f"{w.in_100(row['base_rate'])} if flagged at random"
         figures.append(KeyFigure(w.in_100(row["precision"]), "flags are right", baseline))

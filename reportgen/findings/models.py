@@ -12,12 +12,18 @@ _TITLES = {
     "accuracy": "the most accurate model",
     "cost": "the cheapest model",
     "best_cost": "the cheapest model",
+    "top_recall": "the best model for this list",
+    "limited_recall": "the best model within the limit",
+    "limited_specificity": "the best model within the limit",
 }
 _BETTER = {
     "auc": "ranks better",
     "accuracy": "is more accurate",
     "cost": "costs less",
     "best_cost": "costs less",
+    "top_recall": "finds more on the list",
+    "limited_recall": "catches more within the limit",
+    "limited_specificity": "flags fewer by mistake within the limit",
 }
 
 
@@ -30,11 +36,45 @@ def models(reading: Reading, standing: Standing) -> Iterator[Finding]:
     yield _best(reading, standing) if standing.has_clear_best else _no_clear_best(reading, standing)
     if not reading.results.description.paired:
         text = (
-            f"The models’ {reading.nouns.cases} could not be matched one to one, so the "
-            "comparisons are unpaired: a gap may come from the cases and not the model."
+            f"The models’ {reading.nouns.cases} could not be matched one to one, "
+            "so the comparisons are unpaired: a gap may come from the cases and not the model."
         )
         text += " Costs are compared per 1,000." if reading.settings.cost else ""
         yield Finding("unpaired", "note", text)
+
+
+def winner_changes(reading: Reading, standing: Standing) -> Iterator[Finding]:
+    scenarios = reading.settings.cost
+    if len(scenarios) < 2 or len(reading.models) < 2 or any(row["too_few"] for row in reading.whole.values()):
+        return
+    metric = "best_cost" if all(reading.saving(m, reading.scenario) for m in reading.models) else "cost"
+    winners: dict[str, list[str]] = {}
+    clear, tuned = True, metric == "best_cost"
+    for scenario in scenarios:
+        first, second = standing.ranked(metric, scenario.name)[:2]
+        if standing.value(first, metric, scenario.name) != standing.value(second, metric, scenario.name):
+            winners.setdefault(first, []).append(reading.scenario_name(scenario))
+            clear &= reading.results.description.paired and standing.beats(
+                first, second, metric, scenario.name
+            )
+    if len(winners) > 1:
+        parts = [f"{reading.name(model)} under {join(names, most=2)}" for model, names in winners.items()]
+        text = f"The cheapest model{', each at its best cut-off,' * tuned} depends on the costs: "
+        text += f"{'; '.join(parts)}."
+        text += "" if clear else " At least one of these leads could be noise."
+        yield Finding(
+            "winner_changes",
+            "warning" if clear else "note",
+            text,
+            headline="The cheapest model changes between scenarios",
+            action="Settle which costs apply before choosing a model. "
+            f"This page assumes {reading.scenario_name(scenarios[0])}.",
+        )
+    elif [len(names) for names in winners.values()] == [len(scenarios)]:
+        (model,) = winners
+        headline = f"{reading.subject(model)} is the cheapest model in every scenario{' once tuned' * tuned}"
+        text = f"{headline}, on these {reading.nouns.cases}."
+        yield Finding("same_winner", "good", text, model, headline=headline)
 
 
 def _best(reading: Reading, standing: Standing) -> Finding:
@@ -51,7 +91,7 @@ def _best(reading: Reading, standing: Standing) -> Finding:
 
 def _no_clear_best(reading: Reading, standing: Standing) -> Finding:
     first, *others = standing.order
-    level = [other for other in others if not standing.beats(first, other)]
+    level = [other for other in others if not standing.outranks(first, other)]
     names = join([reading.name(model) for model in (first, *level)], most=3)
     return Finding(
         "no_clear_best",
@@ -73,9 +113,9 @@ def _champion(reading: Reading, standing: Standing, champion: str) -> Finding:
             lead,
             headline=f"Switch from {name} to {reading.name(lead)}: it {_BETTER[standing.metric]}",
             action=_replacement(reading, champion, lead),
-            stress=tuple(map(reading.words.money, switch_costs(reading, lead) or ())),
+            stress=tuple(reading.words.money(abs(cost)) for cost in switch_costs(reading, lead) or ()),
         )
-    level = [model for model in challengers if not standing.beats(champion, model)]
+    level = [model for model in challengers if not standing.outranks(champion, model)]
     if not level:
         rivals = "every challenger" if len(challengers) > 1 else reading.name(challengers[0])
         return Finding(
@@ -112,8 +152,12 @@ def _replacement(reading: Reading, champion: str, winner: str) -> str:
     if not (costs := switch_costs(reading, winner)):
         return f"{action}."
     cut_off = reading.words.advised(winner, reading.saving(winner, reading.scenario)["threshold"])
-    now, after = map(reading.words.money, costs)
-    return f"{action}, at a cut-off of {cut_off}. That would cut the cost from {now} to about {after}."
+    action += f", at a cut-off of {cut_off}. That would {reading.words.cheaper('the cost', *costs)}."
+    # Much of the saving may need no new model, which the reader should know before paying for one.
+    if (own := reading.saving(champion, reading.scenario))["saves"]:
+        saved = reading.words.money(own["saving"])
+        action += f" Only moving {reading.name(champion)}’s cut-off would save about {saved}."
+    return action
 
 
 def _gap(reading: Reading, standing: Standing, model: str, other: str) -> str:
@@ -124,22 +168,35 @@ def _gap(reading: Reading, standing: Standing, model: str, other: str) -> str:
         digits = next((d for d in (3, 4, 5) if len({w.figure(metric, v, d) for v in values}) > 1), 3)
         ours, theirs = (w.figure(metric, value, digits) for value in values)
         has = f"has an AUC of {ours}"
-    elif metric == "accuracy":
-        ours, theirs = w.shares(values[0] or 0, values[1] or 0, 1)
-        has = f"is right {ours} of the time"
-    else:
+    elif "cost" in metric:
         ours, theirs = map(w.money, values)
         has = f"costs {ours}" + ("" if reading.results.description.paired else f" per {w.cases(1000)}")
         has += " at its best cut-off" if metric == "best_cost" else ""
+    else:
+        ours, theirs = w.shares(values[0] or 0, values[1] or 0, int(metric == "accuracy"))
+        has = {
+            "accuracy": f"is right {ours} of the time",
+            "top_recall": f"puts {ours} of {reading.nouns.positives} on the list,",
+            "limited_recall": f"can catch {ours} of {reading.nouns.positives} within the limit,",
+            "limited_specificity": f"can leave {ours} of {reading.nouns.negatives} alone within the limit,",
+        }[metric]
     return f"{reading.subject(model)} {has} against {theirs} for {reading.name(other)}"
+
+
+def _doubt(reading: Reading, standing: Standing, ahead: str, behind: str) -> str:
+    """Why a gap that is more than noise doesn't settle it."""
+    n, name = reading.nouns, reading.name(behind)
+    return {
+        "cases": f"their {n.cases} hold different shares of {n.positives}, which alone moves that figure",
+        "kappa": f"{name} is further ahead of guessing (kappa), and no costs were given to choose by",
+        "goal": f"{name} {_BETTER[standing.goal_metric]}",
+    }[standing.doubt(ahead, behind) or "kappa"]
 
 
 def _open_gap(reading: Reading, standing: Standing, model: str, other: str) -> str:
     w, pair = reading.words, standing.pair(model, other)
     if None in (standing.value(name, standing.metric) for name in (model, other)):
-        return (
-            f"{reading.subject(model)} and {reading.name(other)} have no figure in common to compare them on."
-        )
+        return f"{reading.subject(model)} and {reading.name(other)} have no figure in common to compare."
     gap = _gap(reading, standing, model, other)
     if any(reading.whole[name]["too_few"] for name in (model, other)):
         return f"{gap}, on too few {reading.nouns.cases} to tell them apart."
@@ -147,9 +204,11 @@ def _open_gap(reading: Reading, standing: Standing, model: str, other: str) -> s
         return f"{gap}: there is nothing between them."
     if pair["p_adjusted"] is None:
         return f"{gap}, a gap that can’t be tested on this data."
+    for ahead, behind in ((model, other), (other, model)):
+        if standing.beats(ahead, behind):
+            return f"{gap}, but {_doubt(reading, standing, ahead, behind)}."
     text = f"{gap}, a gap that could be noise."
     if pair["more_cases"]:
-        text += (
-            f" If it is real, roughly {w.about(pair['more_cases'])} more {reading.nouns.cases} would show it."
-        )
+        more = w.about(pair["more_cases"])
+        text += f" If it is real, roughly {more} more {reading.nouns.cases} would show it."
     return text

@@ -123,9 +123,8 @@ def _an_example(reading: Reading, model: str) -> str:
     if not best or not best["tp"] or not best["tn"]:
         return ""
     return (
-        f"At {reading.words.advised(model, best['threshold'])}, for example, it would have caught "
-        f"{w.share(rate(best, 'tp', 'fn'))} of {n.positives} by flagging {w.count(best['flagged'])} "
-        f"{n.cases}."
+        f"At {w.advised(model, best['threshold'])}, for example, it would have caught "
+        f"{w.share(rate(best, 'tp', 'fn'))} of {n.positives} by flagging {w.cases(best['flagged'])}."
     )
 
 
@@ -188,8 +187,8 @@ def _false_alarms(reading: Reading, model: str) -> Finding | None:
         headline=f"{reading.subject(model)} finds {w.share(row['recall'])} of {n.positives}, "
         f"{'but' if row['recall'] >= 0.5 else 'and'} {clause}",
         clause=clause,
-        action=f"Use it only where {a(n.false_alarm)} costs little next to a miss; otherwise it should flag "
-        "fewer.",
+        action=f"Use it only where {a(n.false_alarm)} costs little next to a miss; "
+        "otherwise it should flag fewer.",
         stress=(w.count(row["fp"]),),
     )
 

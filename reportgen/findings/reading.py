@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.evaluation.results import WHOLE, Results
 from reportgen.settings.costs import Cost
-from reportgen.wording import Wording, capital, clean, shorten
+from reportgen.wording import Wording, capital
 
 Goal = Literal["top", "limit", "cost", "accuracy", "unstated"]
 # A band that starts here or higher counts as doing well.
@@ -73,7 +73,8 @@ class Reading:
         return band is not None and (scale[band] >= _WELL[metric] or band == list(scale)[-1])
 
     def name(self, model: str) -> str:
-        return self.words.model(model) if len(self.models) > 1 else "the model"
+        is_alone = len(self.models) == 1 and not self.results.description.absent
+        return "the model" if is_alone else self.words.model(model)
 
     def subject(self, model: str) -> str:
         """A model's name at the start of a sentence. A code such as `xgb_v2` keeps its case."""
@@ -97,7 +98,7 @@ class Reading:
         return f"always saying {self.words.label(label)}"
 
     def scenario_name(self, scenario: Cost) -> str:
-        return f"“{shorten(clean(scenario.name), 40)}”"
+        return f"“{self.words.scenario(scenario.name)}”"
 
     @cached_property
     def _costs(self) -> dict[tuple[str, str | None, str], Row]:

@@ -33,6 +33,7 @@ def apply_rules(reading: Reading, standing: Standing) -> list[Finding]:
     """The findings in the order of the rules, which within a rule is the order of importance."""
     return [
         *context.failed_gates(reading),
+        *context.absent_models(reading),
         *(
             finding
             for model in standing.order
@@ -40,7 +41,7 @@ def apply_rules(reading: Reading, standing: Standing) -> list[Finding]:
             for finding in rule(reading, model)
         ),
         *models.models(reading, standing),
-        *costs.winner_changes(reading, standing),
+        *models.winner_changes(reading, standing),
         *segments.weak_segments(reading),
         *(finding for rule in _FOR_THE_LEAD_MODEL for finding in rule(reading, standing.lead)),
         *context.since_last_run(reading),

@@ -5,16 +5,26 @@ from collections.abc import Iterator
 import polars as pl
 
 from reportgen.findings.finding import Finding
-from reportgen.findings.reading import Reading, rows
+from reportgen.findings.reading import Reading, Row, rows
 from reportgen.wording import capital, clean, join, shorten
 
 # With enough cases any gap is beyond noise. One this wide, or this many times over, is worth a sentence.
 _WIDE_GAP, _WIDE_RATIO = 0.1, 2
+# The largest segment nearly always costs most. It is news only if it costs this many times its share.
+_OUTSIZED = 1.25
 MEASURES = {"auc": "AUC", "balanced_accuracy": "balanced accuracy", "accuracy": "accuracy"}
 
 
 def breakdown(by: str) -> str:
     return shorten(clean(by).replace("*", " × "), 40)
+
+
+def alarm_behind(reading: Reading, finding: Finding) -> Row:
+    """The test that showed a weak segment or a fall; empty for any other finding."""
+    if finding.code not in ("weak_segment", "period_drop"):
+        return Row()
+    scope = {key: getattr(finding, key) for key in ("model", "by", "segment", "period")}
+    return rows(reading.results.shifts, pl.col("metric").is_in(list(MEASURES)), alarm=True, **scope)[0]
 
 
 def weak_segments(reading: Reading) -> Iterator[Finding]:
@@ -27,8 +37,8 @@ def weak_segments(reading: Reading) -> Iterator[Finding]:
             "weak_segment",
             "warning",
             f"{reading.subject(model)} is weaker for {where}: {MEASURES.get(metric, metric)} "
-            f"{w.figure(metric, row['value'])} against {w.figure(metric, row['reference'])} in the other "
-            "segments, which is more than noise.",
+            f"{w.figure(metric, row['value'])} against {w.figure(metric, row['reference'])} "
+            "in the other segments, which is more than noise.",
             model,
             row["by"],
             row["segment"],
@@ -70,20 +80,16 @@ def costliest_segments(reading: Reading, model: str) -> Iterator[Finding]:
         if len(part) < 2 or not total or (part["cost"] < 0).any():
             continue
         row = part.row(part["cost"].arg_max() or 0, named=True)
-        size = rows(
-            reading.results.figures,
-            model=model,
-            by=by,
-            segment=row["segment"],
-            period=None,
-            **{"class": None},
-        )
+        scope = {"model": model, "by": by, "segment": row["segment"], "period": None, "class": None}
+        size = reading.results.figures.filter(pl.col(k).eq_missing(v) for k, v in scope.items())["n"].item()
+        share, of_cases = row["cost"] / total, size / reading.whole[model]["n"]
+        if share < max(of_cases * _OUTSIZED, of_cases + 0.05):
+            continue
         yield Finding(
             "costliest_segment",
             "note",
-            f"Of the {w.money(total)} that {reading.name(model)} costs now, {w.share(row['cost'] / total)} "
-            f"comes from {w.segment(by, row['segment'])}, which has "
-            f"{w.share(size[0]['n'] / reading.whole[model]['n'])} of the {reading.nouns.cases}.",
+            f"Of the {w.money(total)} that {reading.name(model)} costs now, {w.share(share)} comes from "
+            f"{w.segment(by, row['segment'])}, which has {w.share(of_cases)} of the {reading.nouns.cases}.",
             model,
             by,
             row["segment"],

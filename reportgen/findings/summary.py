@@ -25,6 +25,7 @@ class Summary:
     scope: str  # What the figures cover.
     headline: str
     severity: Severity
+    verdict: Finding  # The finding behind the headline.
     advice: tuple[str, ...]  # Why, then what to do.
     stress: tuple[str, ...]  # Figures in the advice that a page may set in bold.
     figures: tuple[KeyFigure, ...]
@@ -55,7 +56,7 @@ def summarise(results: Results) -> Summary:
             else gates[0].text
         )
         verdict, used = replace(gates[0], headline=f"{count} failed: {gates[0].headline}", text=text), []
-    asides = worth_knowing(reading, lead, findings, used)
+    asides = worth_knowing(reading, lead, findings, used, verdict)
     if not verdict.action:
         clear = not any(finding.is_bad for finding in asides)
         action = "Nothing here calls for a change." if clear else "See the points below before relying on it."
@@ -65,9 +66,10 @@ def summarise(results: Results) -> Summary:
         scope=_scope(reading, lead),
         headline=verdict.headline,
         severity=verdict.severity,
+        verdict=verdict,
         advice=(verdict.text, verdict.action),
         stress=verdict.stress,
-        figures=key_figures(reading, lead),
+        figures=key_figures(reading, lead, verdict),
         trust=next(finding.action for finding in findings if finding.code == "which_metric"),
         worth_knowing=asides,
         model=lead,
@@ -85,6 +87,8 @@ def _first(findings: Iterable[Finding], *codes: str) -> Finding | None:
 
 def _verdict(reading: Reading, findings: list[Finding], own: list[Finding]) -> tuple[Finding, list[Finding]]:
     """What page one says first, and the findings that went into it. Worse news gets an earlier turn."""
+    if absent := next((f for f in findings if (f.code, f.severity) == ("model_absent", "critical")), None):
+        return absent, [absent]
     bad = [finding for finding in own if finding.is_bad]
     for codes in (UNUSABLE, ("switch_model",), ("period_drop",)):
         if news := _first(own if codes is UNUSABLE else bad, *codes):
@@ -97,10 +101,12 @@ def _verdict(reading: Reading, findings: list[Finding], own: list[Finding]) -> t
     link = "and" if main.severity == "good" else "but"
     if champion and not main.is_bad and reading.goal not in ("top", "limit"):
         return champion, [champion]
-    if champion and champion.code == "keep_model":
-        headline = f"Keep {reading.name(main.model or '')}{', but' if link == 'but' else ':'} {main.clause}"
-        return replace(main, headline=headline), [main]
-    if not champion and (best := _first(own, "best_model")):
+    if champion:
+        keep = f"Keep {reading.name(main.model or '')}" + " for now" * (champion.code == "cannot_tell_yet")
+        return replace(main, headline=f"{keep}{', but' if link == 'but' else ':'} {main.clause}"), [main]
+    if reading.goal == "cost" and (split := _first(findings, "winner_changes")) and split.is_bad:
+        return split, [split]
+    if best := _first(own, "best_model"):
         return replace(main, headline=f"{best.headline}, {link} {main.clause}"), [main, best]
     return main, [main]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.findings.aims import within_limit
 from reportgen.findings.finding import Finding
 from reportgen.findings.reading import Reading, Row, rate
 from reportgen.wording import capital, join
@@ -26,14 +27,12 @@ def top(reading: Reading, model: str) -> Iterator[Finding]:
     )
     if row["top_size"] >= row["n"] * (1 - 1e-9):
         clause = f"{listed} takes in every {n.case}"
-        text = (
-            f"The list has room for all {w.cases(row['n'])}, so it finds all {found} with or without a model."
-        )
+        text = f"The list has room for all {w.cases(row['n'])}, so it finds all {found} without a model."
         action = "Give a shorter list to see what the ranking adds."
         yield Finding(
             "top_is_all", "note", text, model, headline=capital(clause), clause=clause, action=action
         )
-    elif (row["top_precision_low"] or row["top_precision"]) <= row["base_rate"]:
+    elif not _beats_random(row):
         clause = f"{listed} is not clearly better than a random list"
         action = "Don’t rely on this list yet: it may find no more than picking at random."
         yield Finding(
@@ -41,17 +40,23 @@ def top(reading: Reading, model: str) -> Iterator[Finding]:
         )
     else:
         clause = f"{listed} holds {w.share(row['top_recall'])} of {n.positives}"
+        lift = w.number(row["top_lift"], 1 if row["top_lift"] >= 1.05 else 2)
         yield Finding(
             "top_of_list",
             "good",
             text,
             model,
-            headline=f"{capital(clause)}, {w.number(row['top_lift'], 1 if row['top_lift'] >= 1.05 else 2)} "
-            "times as many as a random list",
+            headline=f"{capital(clause)}, {lift} times as many as a random list",
             clause=clause,
             action="Work down the list from the highest score; no cut-off is needed.",
             stress=(w.count(row["top_positives"]),),
         )
+
+
+def _beats_random(row: Row) -> bool:
+    """Both tests are cautious: the first for a long list, the second where positives are common."""
+    chance = {"top_precision": row["base_rate"], "top_recall": row["top_size"] / row["n"]}
+    return any((row[f"{metric}_low"] or 0) > share for metric, share in chance.items())
 
 
 def demands(reading: Reading) -> str:
@@ -120,23 +125,29 @@ def _within_limit(reading: Reading, model: str) -> Finding:
         model,
         headline=capital(headline),
         clause=clause,
-        action=f"Use that cut-off, and keep watch: it was chosen on these {n.cases}, so new ones may fall "
-        "just outside the limit.",
+        action=f"Set the cut-off to {cut_off}, and keep watch: "
+        f"it was chosen on these {n.cases}, so new ones may fall just outside the limit.",
         stress=(cut_off,),
     )
 
 
+def _could_catch(reading: Reading, model: str) -> bool:
+    """Some cut-off within the limit catches a positive, whatever it costs."""
+    return within_limit(reading, model).value > 0
+
+
 def _out_of_reach(reading: Reading, model: str) -> Finding:
     n, name = reading.nouns, reading.name(model)
-    text = (
-        f"The limit is {demands(reading)}. No cut-off for {name} meets it while catching any {n.positives}."
-    )
-    action = "Relax the limit, or find a better model."
-    if limited(reading, model)["tp"] == 0 and reading.scenario:
-        text = (
-            f"The limit is {demands(reading)}. Within it, the "
-            f"cheapest choice for {name} catches no {n.positives}."
+    opening = f"The limit is {demands(reading)}."
+    if reading.scenario and limited(reading, model)["tp"] == 0 and _could_catch(reading, model):
+        clause = "within the limit, flagging nobody costs least"
+        text = f"{opening} There are cut-offs for {name} that meet it, but none beats flagging nobody."
+        action = "Don’t count on a saving from the model within this limit, at these costs."
+        return Finding(
+            "limit_costs_more", "warning", text, model, headline=capital(clause), clause=clause, action=action
         )
+    text = f"{opening} No cut-off for {name} meets it while catching any {n.positives}."
+    action = "Relax the limit, or find a better model."
     clause = f"it catches no {n.positives} within the limit"
     headline = f"{reading.subject(model)} catches no {n.positives} within the limit"
     if limited(reading, model)["tp"] is None:

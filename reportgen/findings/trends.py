@@ -64,8 +64,8 @@ def _drops(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]:
                 period=row["period"],
                 headline=f"{reading.subject(model)} {'dipped' if recovered else 'got worse'} {when}",
                 clause=f"it got worse {when}",
-                action=f"Find out what changed in its inputs or in the {reading.nouns.cases}, and consider "
-                "retraining.",
+                action=f"Find out what changed in its inputs or in the {reading.nouns.cases}, "
+                "and consider retraining.",
             )
         )
     yield from sorted(found, key=lambda finding: not finding.is_bad)
@@ -75,10 +75,7 @@ def _steady(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]
     judged = [row for row in tests if row["p_value"] is not None]
     every = reading.results.every
     if not judged:
-        text = (
-            "No trend can be tested: that takes at least two "
-            f"{every}s with enough {reading.nouns.cases} to judge."
-        )
+        text = f"No trend can be tested: that takes two {every}s with enough {reading.nouns.cases} to judge."
         yield Finding("no_trend", "note", text, model, headline="There is too little data to show a trend")
     elif not any(row["alarm"] for row in judged):
         measure = f"{reading.name(model)}’s {MEASURES[judged[0]['metric']]}"
@@ -90,17 +87,14 @@ def _steady(reading: Reading, model: str, tests: list[Row]) -> Iterator[Finding]
 
 def _base_rate_shift(reading: Reading, row: Row, skill: list[Row]) -> Finding:
     now, before = reading.words.shares(row["value"], row["reference"], 1)
-    text = (
-        f"{now} of {reading.nouns.cases} were {reading.nouns.positives} "
-        f"{_when(reading, row)}, against {before} before."
-    )
+    text = f"The share of {reading.nouns.positives} was {now} {_when(reading, row)}, against {before} before."
     same = next(
         (test for test in skill if test["period"] == row["period"] and test["p_value"] is not None), None
     )
     if same and not same["alarm"]:
         text += " That alone moves accuracy and precision; the model itself shows no clear fall then."
     elif same:
-        text += f" That doesn’t explain the fall in {MEASURES[same['metric']]}, which is blind to the mix."
+        text += f" That doesn’t explain the fall in {MEASURES[same['metric']]}, which ignores that share."
     headline = f"The share of {reading.nouns.positives} has changed"
     return Finding("base_rate_shift", "note", text, row["model"], period=row["period"], headline=headline)
 
@@ -109,22 +103,17 @@ def _rate_shift(reading: Reading, row: Row) -> Finding:
     n = reading.nouns
     now, before = reading.words.shares(row["value"], row["reference"])
     did = f"caught {now} of {n.positives}" if row["metric"] == "recall" else f"flagged {now} of {n.negatives}"
-    text = f"{reading.subject(row['model'])} {did} {_when(reading, row)}, against {before} before, "
-    return Finding(
-        f"{row['metric']}_shift",
-        "note",
-        text + "which is more than noise.",
-        row["model"],
-        period=row["period"],
+    text = (
+        f"{reading.subject(row['model'])} {did} {_when(reading, row)}, against {before} before, "
+        "which is more than noise."
     )
+    return Finding(f"{row['metric']}_shift", "note", text, row["model"], period=row["period"])
 
 
 def _score_shift(reading: Reading, row: Row) -> Finding:
     text = (
-        f"The scores {_when(reading, row)} were spread differently from those of the first "
-        f"{reading.results.every} "
-    )
-    text += (
+        f"The scores {_when(reading, row)} were spread differently "
+        f"from those of the first {reading.results.every} "
         f"(stability index {reading.words.figure('psi', row['value'])}), "
         "so the cut-off may need another look."
     )
@@ -136,12 +125,6 @@ def _incomplete(reading: Reading, model: str) -> Iterator[Finding]:
     for row in partial:
         text = (
             f"The data covers only part of {reading.words.period(row['period'])}: "
-            "its rates are tested like the "
+            "its rates are tested like the others, but its counts can’t be compared."
         )
-        yield Finding(
-            "incomplete_period",
-            "note",
-            text + "others, but its counts can’t be compared.",
-            model,
-            period=row["period"],
-        )
+        yield Finding("incomplete_period", "note", text, model, period=row["period"])

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reportgen.findings.codes import BY_GOAL, CHAMPION, COST, LIMIT, UNUSABLE
 from reportgen.findings.finding import SEVERITIES, Finding
+from reportgen.findings.models import switch_costs
 from reportgen.findings.reading import Reading
 
 MOST = 3
@@ -22,10 +23,12 @@ _OF_OTHER_MODELS = ("inverted_score", "no_clear_best", "best_model", *CHAMPION)
 
 
 def worth_knowing(
-    reading: Reading, lead: str, findings: Sequence[Finding], used: Sequence[Finding]
+    reading: Reading, lead: str, findings: Sequence[Finding], used: Sequence[Finding], verdict: Finding
 ) -> tuple[Finding, ...]:
     """Bad news first, and one finding of each kind."""
     needless = _needless(reading, {finding.code for finding in used})
+    if verdict.code == "switch_model" and switch_costs(reading, lead):
+        needless.add("saving")  # The advice has it already, measured from the model in use.
     on_goal = (*BY_GOAL.get(reading.goal, ()), *LIMIT)
 
     def matters(finding: Finding) -> bool:
@@ -38,7 +41,7 @@ def worth_knowing(
     kinds: dict[str, list[Finding]] = {}
     for finding in sorted(filter(matters, findings), key=_rank):
         kinds.setdefault(finding.code, []).append(finding)
-    return tuple(_in_one_line(reading, group) for group in list(kinds.values())[:MOST])
+    return tuple(_in_one_line(reading, group, verdict) for group in list(kinds.values())[:MOST])
 
 
 def _needless(reading: Reading, said: set[str]) -> set[str]:
@@ -51,7 +54,9 @@ def _needless(reading: Reading, said: set[str]) -> set[str]:
         needless |= {"below_naive", "miscalibrated", "flags_nobody", "flags_everybody", "steady"}
     if reading.results.previous:
         needless.add("steady")  # Beside a fall since the last run, it would read as a contradiction.
-    return needless | set(COST if reading.goal in ("top", "limit") else ())
+    if reading.goal in ("top", "limit"):
+        needless |= {*COST, "miscalibrated"}  # Only the order of the scores matters then.
+    return needless
 
 
 def _rank(finding: Finding) -> tuple[int, int]:
@@ -60,9 +65,9 @@ def _rank(finding: Finding) -> tuple[int, int]:
     return urgency, _NOTEWORTHY.index(finding.code) if finding.code in _NOTEWORTHY else -1
 
 
-def _in_one_line(reading: Reading, group: list[Finding]) -> Finding:
+def _in_one_line(reading: Reading, group: list[Finding], verdict: Finding) -> Finding:
     first, more = group[0], len(group) - 1
-    if first.code in CHAMPION:
+    if first.code in CHAMPION and not verdict.headline.startswith("Keep "):
         return replace(first, text=f"{first.action} {first.text}")
     if first.code == "limit_broken":
         return replace(first, text=f"{first.headline}. {first.text}")

@@ -1,6 +1,7 @@
 """Numbers as a reader sees them. Rounding never changes what a figure says."""
 
 import math
+import struct
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 
@@ -86,6 +87,19 @@ class Numbers:
         before, after = self.currency_affixes
         return ("−" if value <= -1e-9 else "") + before + text + after
 
+    def costs(self, amount: float) -> str:
+        """`costs $180`; a negative cost is `earns $90`."""
+        return f"{'earns' if amount < 0 else 'costs'} {self.money(abs(amount))}"
+
+    def cheaper(self, total: str, before: float, after: float) -> str:
+        """`cut the cost from $900 to about $400`, or the like for a gain, without a minus sign."""
+        old, new = self.money(abs(before)), self.money(abs(after))
+        if after >= 0:
+            return f"cut {total} from {old} to about {new}"
+        if before <= 0:
+            return f"raise the net gain from {old} to about {new}"
+        return f"turn a cost of {old} into a gain of about {new}"
+
     @property
     def currency_affixes(self) -> tuple[str, str]:
         """What goes before and after an amount. With a decimal comma the currency follows."""
@@ -108,7 +122,7 @@ class Numbers:
         """The number that `cutoff` prints. A 32-bit 0.7 is a hair under 0.7, and still counts as that."""
         if not value or math.isinf(value):
             return value
-        exact = Decimal(f"{value:.{max(7, digits + 1)}g}")
+        exact = Decimal(_as_written(value))
         unit = min(exact.adjusted() - digits + 1, 0 if abs(value) < 1e15 else 308)
         return float(exact.quantize(Decimal(1).scaleb(unit), ROUND_FLOOR))
 
@@ -127,6 +141,13 @@ class Numbers:
         while _is_part(value) and round(value * 100, digits) in (0, 100):
             digits += 1
         return self.number(value * 100, digits if _is_part(value) or not -1e-12 < value < 1.001 else 0)
+
+
+def _as_written(value: float) -> str:
+    """The digits that a file would hold for this score, which for a 32-bit one are few."""
+    short = f"{value:.7g}"
+    is_32_bit = abs(value) < 1e38 and struct.unpack("f", struct.pack("f", float(short)))[0] == value
+    return short if is_32_bit else str(value)
 
 
 def _is_part(share: float) -> bool:

@@ -1,5 +1,7 @@
 """One report's way of writing figures, names and dates."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -92,13 +94,33 @@ class Wording(Numbers):
         if threshold is None:
             return DASH
         below = max((step for step in self._steps.get(model, ()) if step < threshold), default=None)
-        while below is not None and digits < 15 and self.floor(threshold, digits) <= below:
+        # The curve is thinned, and a cut-off that must meet a limit has no room for the scores in between.
+        slack = math.inf if below is None else (threshold - below) * (1 if digits <= 3 else 1e-4)
+        while digits < 17 and threshold - self.floor(threshold, digits) >= slack:
             digits += 1
         return self.cutoff(threshold, digits)
 
     def model(self, name: str) -> str:
         """A model's name, short enough for a sentence and still unlike the other models'."""
         return self._model_names.get(name, name)
+
+    def scenario(self, name: str, most: int = 40) -> str:
+        """A scenario's name. One that is called after its cells reads `miss $180, false alarm $10`."""
+        cost = next((cost for cost in self.settings.cost if cost.name == name), None)
+        if cost is None or self.is_named(name):
+            return shorten(clean(name), most)
+        cells = {"miss": cost.fn, self.nouns.false_alarm: cost.fp, "catch": cost.tp, "pass": cost.tn}
+        prices = [
+            f"{outcome} {self.label(cell) if isinstance(cell, str) else self.money(cell)}"
+            for outcome, cell in cells.items()
+            if cell
+        ]
+        return shorten(", ".join(prices) or "no costs", max(most, 60))
+
+    @staticmethod
+    def is_named(scenario: str) -> bool:
+        """The user gave the scenario its name."""
+        return not re.match("(fp|fn|tp|tn)=", scenario)
 
     def label(self, label: str) -> str:
         """A class, in quotes."""
@@ -133,9 +155,8 @@ class Wording(Numbers):
             return f"Q{(start.month + 2) // 3} {start.year}"
         if self.every == "month":
             return f"{month} {start.year}"
-        return (
-            f"{'the week of ' if self.every == 'week' and not short else ''}{start.day} {month} {start.year}"
-        )
+        week = "the week of " if self.every == "week" and not short else ""
+        return f"{week}{start.day} {month} {start.year}"
 
     @cached_property
     def _model_names(self) -> dict[str, str]:

@@ -85,6 +85,33 @@ def test_no_text_leaves_its_page_and_none_is_a_leak(name, template):
         assert "rules of thumb" in " ".join(word[0] for word in pages[0][2])  # The last lines of page one.
 
 
+def crowded(models, breakdowns):
+    """Every section at once, each at its longest."""
+    rng = np.random.default_rng(0)
+    skills = {long_name("Model", i): 1 + i / 20 for i in range(models)}
+    frame = months(*(scores(400, rate=0.5, seed=month, **skills) for month in range(12)))
+    names = pl.Series([long_name("Shop", i) for i in range(20)])
+    by = {f"by {i}": names.gather(rng.integers(20, size=len(frame))) for i in range(breakdowns)}
+    return scored(
+        frame.with_columns(**by),
+        by=list(by),
+        cost=[f"name={long_name('Plan', i)},fp=10,fn={i + 1}0" for i in range(14)],
+        gate=[f"metric=auc,min=0.9{i}" for i in range(14)],
+        **{"time": "day", "every": "week", "top": "10%", "min_recall": 0.8, "paper": "Letter"},
+        commentary="A remark. " * 100,
+    )
+
+
+@pytest.mark.parametrize(("models", "breakdowns"), [(1, 20), (3, 4), (25, 2)])
+def test_the_standard_document_keeps_to_15_pages_and_says_what_it_left_out(models, breakdowns):
+    pages = words_by_page(pdf(crowded(models, breakdowns)))
+    text = " ".join(word[0] for *_, words in pages for word in words)
+    assert len(pages) <= 15
+    assert "no room to list the segments" in text
+    assert "the other 2 scenarios" in text
+    assert ("the other 13 models" in text) == (models == 25)
+
+
 def test_markup_and_control_characters_stay_text():
     page = html(evaluated("odd names"), template="validation")
     assert "<script>alert" not in page

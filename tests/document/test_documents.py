@@ -8,8 +8,10 @@ import pytest
 
 import reportgen
 from reportgen import document, findings, metrics
+from reportgen.api import open_dataset
 from reportgen.errors import InputError
 from reportgen.evaluation.results import Previous
+from reportgen.settings import load_settings
 from tests.document.pages import html, pdf, reader, text_of, words_by_page
 from tests.findings.stories import matrix, regions, scored, scores
 from tests.samples import predictions
@@ -46,7 +48,7 @@ def test_every_figure_in_the_pdf_has_alt_text(standard):
     alts = figures(reader(standard).root_object["/StructTreeRoot"])
     assert len(alts) > 10
     assert all(alts)
-    assert any(alt.startswith("The cost is lowest at a cut-off of") for alt in alts)
+    assert any(alt.startswith("A costs least at a cut-off of") for alt in alts)
 
 
 def test_no_page_is_mostly_blank(standard):
@@ -178,3 +180,21 @@ def test_a_validation_pack_too_long_to_print_is_refused_with_a_way_out():
     frame = scores(12_000, a=1, b=2, c=3).with_columns(shop=(pl.int_range(12_000) % 3_400).cast(pl.String))
     with pytest.raises(InputError, match=r"10,203 rows.*\.xlsx"):
         html(scored(frame, by="shop"), template="validation")
+
+
+def test_an_unnamed_scenario_is_put_in_words():
+    page = html(scored(scores(a=2, b=1), cost=["fp=10,fn=180", "fp=1,fn=2"], currency="$"))
+    assert "fp=" not in page
+    assert "miss $180, false alarm $10" in text_of(page)
+
+
+def test_a_chart_of_several_models_says_whose_finding_heads_it(two_models):
+    assert "A’s AUC runs from" in text_of(html(two_models))
+
+
+def test_an_audience_is_not_told_of_models_that_scored_only_other_rows():
+    frame = regions(East=scores(300), West=scores(300, seed=1))
+    frame = frame.with_columns(m=pl.col("region").replace({"East": "SECRET", "West": "ours"}))
+    settings = load_settings(actual="y", score="s", model="m", champion="SECRET", threshold={"SECRET": 0.3})
+    evaluation = open_dataset(frame, settings, ["region"]).evaluate(where={"region": ["West"]})
+    assert "SECRET" not in html(evaluation, template="validation")

@@ -69,7 +69,8 @@ def test_a_champion_gets_a_recommendation(challenger, verdict):
 def test_the_champion_question_is_answered_even_under_worse_news():
     summary = summarise(scored(scores(old=1.5, new=1.5), champion="old", cost="fp=1,fn=20"))
     assert "misses" in summary.headline
-    assert summary.worth_knowing[0].text.startswith("Keep old for now.")
+    assert summary.headline.startswith("Keep old for now, but")
+    assert "could be noise" in summary.worth_knowing[0].text
 
 
 def test_the_top_of_the_list_leads_when_its_size_is_given():
@@ -123,7 +124,7 @@ def test_a_changed_base_rate_is_told_from_a_worse_model():
 
 def test_inflated_probabilities_are_put_in_words():
     (finding,) = found(scored(scores(shift=1.5)), "miscalibrated")
-    says, happen = map(int, re.search(r"says (\d+)% where (\d+)% happen", finding.text).groups())
+    says, happen = map(int, re.search(r"score of (\d+)% comes true (\d+)%", finding.text).groups())
     assert says > happen + 20
     assert found(scored(scores()), "calibrated")
 

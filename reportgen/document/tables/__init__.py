@@ -2,7 +2,14 @@
 
 from reportgen.document.tables.appendix import appendix
 from reportgen.document.tables.costs import limits, policies, scenarios
-from reportgen.document.tables.groups import classes, gaps, hardest_classes, periods, segments
+from reportgen.document.tables.groups import (
+    classes,
+    gaps,
+    hardest_classes,
+    other_breakdowns,
+    periods,
+    segments,
+)
 from reportgen.document.tables.models import comparisons, explained, matrix, scoreboard
 from reportgen.document.tables.record import inputs, settings, versions
 from reportgen.document.tables.scores import calibration, deciles
@@ -19,6 +26,7 @@ __all__ = [
     "inputs",
     "limits",
     "matrix",
+    "other_breakdowns",
     "periods",
     "policies",
     "scenarios",

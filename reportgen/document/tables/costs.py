@@ -1,10 +1,11 @@
 """Tables of costs and cut-offs."""
 
+from reportgen.document.budget import MOST_MODELS
 from reportgen.document.report import Report
-from reportgen.document.tables.table import Cell, Column, Table, build, count, model_name, money
+from reportgen.document.tables.table import Cell, Column, Table, build, count, model_name, money, more_models
 from reportgen.findings.reading import Row, rate
 from reportgen.findings.targets import breach, limited
-from reportgen.wording import DASH, shorten
+from reportgen.wording import DASH
 
 POLICIES = {
     "current": "As now",
@@ -13,7 +14,7 @@ POLICIES = {
     "limited": "Best cut-off within the limit",
     "flag_none": "Flag nobody",
     "flag_all": "Flag everybody",
-    "naive": "The cheapest single answer",
+    "naive": "Always say the safest class",
 }
 
 
@@ -67,7 +68,7 @@ def scenarios(report: Report, most: int = 12) -> Table:
     return build(
         [Row(name=name) for name in names[:most]],
         {
-            "Scenario" if report.scenario else "Miss : false alarm": lambda row: shorten(row["name"], 40),
+            "Scenario" if report.scenario else "Miss : false alarm": lambda row: w.scenario(row["name"]),
             "Now": cost("current"),
             "Best cut-off": lambda row: _cut_off(report, best(row)) if best(row) else DASH,
             "Catches": lambda row: w.share(rate(best(row), "tp", "fn")),
@@ -75,7 +76,7 @@ def scenarios(report: Report, most: int = 12) -> Table:
             "Tuned": cost("validated"),
             "Flag nobody": cost("flag_none"),
             "Flag all": cost("flag_all"),
-            "Single answer": cost("naive"),
+            "Safest class": cost("naive"),
         },
         note,
     )
@@ -90,7 +91,7 @@ def limits(report: Report) -> Table:
             return Cell(DASH)
         return Cell("breaks it", style="bad") if breach(report, row["model"]) else Cell("meets it")
 
-    found = [Row(limited(report, model) | {"model": model}) for model in report.standing.order]
+    found = [Row(limited(report, model) | {"model": model}) for model in report.leaders(MOST_MODELS)]
     return build(
         found,
         {"Model": model_name(report)}
@@ -102,6 +103,6 @@ def limits(report: Report) -> Table:
             "As now": now,
         },
         f"The cut-offs were chosen on these same {report.nouns.cases}."
-        + " Dashes mean that a model has none that meets the limit."
-        * any(row["tp"] is None for row in found),
+        + " Dashes mean that a model has none that meets the limit." * any(row["tp"] is None for row in found)
+        + more_models(report, len(found)),
     )

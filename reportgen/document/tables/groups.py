@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from reportgen.document.budget import MOST_BREAKDOWNS, MOST_SEGMENTS
 from reportgen.document.report import Report
 from reportgen.document.tables.table import (
     Cell,
@@ -18,9 +19,10 @@ from reportgen.document.tables.table import (
 )
 from reportgen.findings.classes import class_rows
 from reportgen.findings.reading import Row, rows
+from reportgen.findings.segments import breakdown
 from reportgen.wording import DASH, shorten
 
-MOST_SEGMENTS, MOST_PERIODS, MOST_CLASSES = 20, 14, 40
+MOST_PERIODS, MOST_CLASSES = 14, 40
 _IN_FULL = "The validation document and the Excel export list them all."
 
 
@@ -72,6 +74,34 @@ def segments(report: Report, by: str) -> Table:
         "Segment": lambda row: _named(row["segment"], row, "weak" * (row["segment"] in weak))
     }
     return build(rows(frame), names | _shared(report) | {"Cost now": money(report, "current")}, note)
+
+
+def other_breakdowns(report: Report) -> Table:
+    """A line for each breakdown that there is no room to list."""
+    w, rest = report.words, [by for by in report.breakdowns if by not in report.budget.listed]
+    skill, title = ("auc", "AUC") if report.whole[report.lead]["auc"] is not None else ("kappa", "kappa")
+
+    def line(by: str) -> Row:
+        found = rows(report.results.figures, model=report.lead, by=by, **{"class": None})
+        judged = [row[skill] for row in found if not row["too_few"] and row[skill] is not None]
+        return Row(by=by, size=len(found), low=min(judged, default=None), high=max(judged, default=None))
+
+    def weak(row: Row) -> Cell:
+        size = len(report.found("weak_segment", by=row["by"]))
+        return Cell(w.count(size), style="bad" * bool(size))
+
+    more = f", or to show {w.count(len(rest) - MOST_BREAKDOWNS)} more" * (len(rest) > MOST_BREAKDOWNS)
+    return build(
+        [line(by) for by in rest[:MOST_BREAKDOWNS]],
+        {
+            "By": lambda row: breakdown(row["by"]),
+            "Segments": count(report, "size"),
+            "Weak ones": weak,
+            f"Lowest {title}": lambda row: w.figure(skill, row["low"]),
+            f"Highest {title}": lambda row: w.figure(skill, row["high"]),
+        },
+        f"There is no room to list the segments of these breakdowns{more}. {_IN_FULL}",
+    )
 
 
 def periods(report: Report) -> Table:
@@ -143,7 +173,7 @@ def gaps(report: Report, by: str) -> Table:
             if row["low"] is None
             else " to ".join(w.number(row[key] * 100, 1) for key in ("low", "high"))
         )
-        return Cell(w.number(row["gap"] * 100, 1), span)
+        return Cell(w.number(row["gap"] * 100, 1), f"({span})")
 
     return build(
         rows(report.results.gaps, model=report.lead, by=by),

@@ -2,8 +2,9 @@
 
 import polars as pl
 
+from reportgen.document.budget import MOST_MODELS
 from reportgen.document.report import Report
-from reportgen.document.tables.table import Cell, Column, Table, build, custom, figure, money
+from reportgen.document.tables.table import Cell, Column, Table, build, custom, figure, money, more_models
 from reportgen.findings.explanations import explain, label
 from reportgen.findings.lead import SIGNIFICANCE
 from reportgen.findings.reading import Row, rate, rows
@@ -11,11 +12,10 @@ from reportgen.findings.targets import limited
 from reportgen.wording import DASH, short_names
 
 
-def scoreboard(report: Report, most: int | None = None) -> Table:
+def scoreboard(report: Report, most: int = MOST_MODELS) -> Table:
     """The models in order of merit, over the naive model."""
-    w, order = report.words, report.standing.order
-    first = sorted(order, key=lambda model: model not in (report.lead, report.settings.champion))[:most]
-    found = [_standing(report, model) for model in order if model in first]
+    w, shown = report.words, report.leaders(most)
+    found = [_standing(report, model) for model in shown]
     if any(row["accuracy"] is not None for row in found):
         found.append(_naive(report))
 
@@ -33,10 +33,10 @@ def scoreboard(report: Report, most: int | None = None) -> Table:
         "Accuracy": figure(report, "accuracy"),
         "Caught": figure(report, "recall", 0),
     }
-    left_out = len(order) - len(first)
-    return build(
-        found, columns | _by_goal(report), f"{left_out} more are compared inside." if left_out else ""
-    )
+    note = more_models(report, len(shown))
+    if note and len(report.models) <= MOST_MODELS:
+        note = f"The other {len(report.models) - len(shown)} are compared inside."
+    return build(found, columns | _by_goal(report), note.strip())
 
 
 def _by_goal(report: Report) -> dict[str, Column]:
@@ -52,9 +52,8 @@ def _by_goal(report: Report) -> dict[str, Column]:
             "95% interval": lambda row: report.words.interval("auc", row),
             "Average precision": figure(report, "average_precision"),
         } | custom(report, 1)
-    return {"Flags right": figure(report, "precision", 0), "Macro F1": figure(report, "macro_f1")} | custom(
-        report, 1
-    )
+    usual = {"Flags right": figure(report, "precision", 0), "Macro F1": figure(report, "macro_f1")}
+    return usual | custom(report, 1)
 
 
 def _cost(report: Report, model: str, policy: str) -> float | None:
@@ -124,11 +123,12 @@ def comparisons(report: Report, most: int = 14) -> Table:
     found = [
         Row(pair | {"metric": metric, "other": other})
         for metric in names
-        for other in standing.order
+        for other in report.leaders(MOST_MODELS)
         if other != lead and (pair := standing.pair(lead, other, metric))["difference"] is not None
     ]
     if len(found) > most:
-        found = [row for row in found if row["metric"] == standing.metric]
+        deciding = standing.metric if standing.metric in names else "auc"
+        found = [row for row in found if row["metric"] == deciding]
 
     short = short_names(report.models, 16)
 
@@ -151,10 +151,13 @@ def comparisons(report: Report, most: int = 14) -> Table:
         wins = standing.beats(lead, row["other"], row["metric"])
         return Cell(short[lead if wins else row["other"]], style="strong" if wins else "bad")
 
-    note = f"Each gap is {report.name(lead)} minus the other model; accuracy is in percentage points"
-    note += "." if report.results.description.paired or not report.scenario else ", and costs are per 1,000."
-    if len(report.settings.cost) > 1:
-        note += f" Costs are those of {report.scenario_name(report.settings.cost[0])}."
+    measures = {row["metric"] for row in found}
+    note = f"Each gap is {report.name(lead)} minus the other model."
+    note += " Accuracy is in percentage points." * ("accuracy" in measures)
+    if measures & {"cost", "best_cost"}:
+        note += " Costs are per 1,000." * (not report.results.description.paired)
+        if report.settings.cost[1:]:
+            note += f" Costs are those of {report.scenario_name(report.settings.cost[0])}."
     return build(
         found,
         {

@@ -26,22 +26,19 @@ def deciles(report: Report) -> Table:
 def calibration(report: Report) -> Table:
     w = report.words
 
-    def happened(row: Row) -> Cell:
+    def interval(row: Row) -> Cell:
         if row["too_few"]:
-            return Cell(w.share(row["observed"]), "too few", style="faint")
-        return Cell(
-            w.share(row["observed"]),
-            f"{w.share(row['low'])} to {w.share(row['high'])}",
-            style="bad" * row["off"],
-        )
+            return Cell("too few", style="faint")
+        return Cell(f"{w.share(row['low'])} to {w.share(row['high'])}", style="faint")
 
     return build(
         rows(report.results.calibration, model=report.lead),
         {
-            "It said": lambda row: w.share(row["predicted"]),
+            "Score": lambda row: w.share(row["predicted"]),
             noun_title(report.nouns.cases, "Cases"): count(report, "n"),
-            "Happened": happened,
-            "It is": lambda row: (
+            "Came true": lambda row: Cell(w.share(row["observed"]), style="bad" * row["off"]),
+            "95% interval": interval,
+            "Score is": lambda row: (
                 "" if not row["off"] else "too high" if row["predicted"] > row["observed"] else "too low"
             ),
         },

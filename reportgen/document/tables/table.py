@@ -78,6 +78,12 @@ def build(
     )
 
 
+def more_models(report: Report, shown: int) -> str:
+    """For a table's note."""
+    rest = len(report.models) - shown
+    return f" The validation document and the Excel export have the other {rest} models." * (rest > 0)
+
+
 def model_name(report: Report, key: str = "model") -> Column:
     return lambda row: Cell(report.words.model(row[key]), model=row[key])
 
@@ -97,7 +103,8 @@ def figure(
 
 def with_interval(report: Report, metric: str, digits: int | None = None) -> Column:
     def span(row: Row) -> str:
-        return "" if row["too_few"] else report.words.interval(metric, row, digits).replace(" to ", "–")
+        found = "" if row["too_few"] else report.words.interval(metric, row, digits)
+        return f"({found.replace(' to ', '–')})" if found else ""
 
     return figure(report, metric, digits, span)
 
@@ -105,7 +112,7 @@ def with_interval(report: Report, metric: str, digits: int | None = None) -> Col
 def accuracy(report: Report) -> Column:
     """Accuracy never stands without the naive model's."""
     return figure(
-        report, "accuracy", note=lambda row: f"naive {report.words.share(row['naive_accuracy'], 1)}"
+        report, "accuracy", note=lambda row: f"(naive {report.words.share(row['naive_accuracy'], 1)})"
     )
 
 
