@@ -11,6 +11,7 @@ from reportgen.settings import Settings
 from reportgen.settings.analysis import AnalysisSettings
 from reportgen.settings.base import Group
 from reportgen.settings.data import DataSettings
+from reportgen.settings.engines import EngineSettings
 from reportgen.settings.presentation import PresentationSettings
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -19,7 +20,8 @@ PANELS: dict[str, type[Group]] = {
     "Data": DataSettings,
     "Analysis": AnalysisSettings,
     "Document": PresentationSettings,
-    "Checks": Settings,
+    "Large data": EngineSettings,
+    "Checks and jobs": Settings,
 }
 
 
