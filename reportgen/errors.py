@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+GATE_FAILED = 3  # An exit code without an exception: the report is still written and sent.
+
 
 class ReportgenError(Exception):
     """The environment can't do what was asked: a missing library, an unwritable folder."""

@@ -1,6 +1,5 @@
 """Data that is read, or surveyed in an engine, once and can be evaluated whole or in parts."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -15,7 +14,7 @@ from reportgen.evaluation.in_memory import InMemory
 from reportgen.evaluation.plan import Plan, check
 from reportgen.evaluation.results import Previous
 from reportgen.findings.gates import validate_gates
-from reportgen.settings import Settings, is_job_file, load_settings
+from reportgen.settings import Settings, split_source
 
 if TYPE_CHECKING:
     from reportgen.engines.dataset import InPlace
@@ -26,9 +25,9 @@ class Dataset:
     settings: Settings
     table: "sources.Table | InPlace"
 
-    @property
-    def last_day(self) -> date | None:
-        return self.table.last_day
+    def last_day(self, until: date = date.max) -> date | None:
+        """The latest day, up to `until`, that has a row."""
+        return self.table.last_day(until)
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -65,17 +64,6 @@ def open_dataset(source: Any, settings: Settings, filter_columns: Sequence[str] 
     """`source` is a frame, or None for the one that the settings name."""
     validate_gates(settings)
     return Dataset(settings, choice.load(source, _with_dates(settings), filter_columns))
-
-
-def split_source(source: Any, keywords: Mapping[str, Any]) -> tuple[Any, Settings]:
-    """The frame, if `source` is one, and the settings from the job file, if it is one, and the keywords."""
-    if isinstance(source, list | tuple) and len(source) == 1 and is_job_file(source[0]):
-        source = source[0]
-    if is_job_file(source):
-        return None, load_settings(source, **keywords)
-    if isinstance(source, str | os.PathLike | list | tuple):
-        return None, load_settings(**{"source": source, **keywords})
-    return source, load_settings(**keywords)
 
 
 def evaluate(source: Any, /, **settings: Any) -> Evaluation:

@@ -8,7 +8,6 @@ from typing import Any
 
 from reportgen import charts, document
 from reportgen.api.evaluation import Evaluation
-from reportgen.document.outputs import PAGES
 from reportgen.errors import InputError, listing
 from reportgen.settings import Settings, load_settings
 from reportgen.settings.presentation import PresentationSettings
@@ -46,7 +45,7 @@ def render(evaluation: Evaluation, /, *outputs: str | os.PathLike[str], **settin
     if figures := sorted(changed - set(PresentationSettings.model_fields)):
         raise InputError(f"{listing(figures)} would change the figures. Pass that to evaluate() instead.")
     final = evaluation.settings.model_copy(update={name: getattr(given, name) for name in changed})
-    if any(Path(output).suffix.lower() in PAGES for output in final.output):
+    if final.draws_pages:
         charts.warm_up()
     paths = check_outputs(final, evaluation.inputs)
     document.write(replace(evaluation, settings=final), paths)

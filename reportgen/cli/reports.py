@@ -8,12 +8,11 @@ import typer
 
 from reportgen.cli.console import say, status
 from reportgen.cli.flags import with_settings
-from reportgen.settings import Settings
+from reportgen.errors import GATE_FAILED
+from reportgen.settings import Settings, split_source
 
 if TYPE_CHECKING:
     from reportgen.api import Evaluation
-
-GATE_FAILED = 3
 
 Source = Annotated[
     list[str],
@@ -56,11 +55,11 @@ def render(source: Source, **flags: Any) -> None:
     """Write a report: .pdf, .html, .xlsx, .json, .csv or .md."""
     from reportgen import charts
 
-    charts.warm_up()
-    from reportgen import api
-    from reportgen.api.dataset import split_source
-
     _, settings = split_source(source, flags)
+    if settings.draws_pages:
+        charts.warm_up()  # Before the slow imports, so that the two overlap.
+    from reportgen import api
+
     api.check_outputs(settings)
     evaluation = _evaluate(settings)
     with status("Drawing the report"):
@@ -79,7 +78,6 @@ def metrics(
     **flags: Any,
 ) -> None:
     """Print the numbers alone."""
-    from reportgen.api.dataset import split_source
     from reportgen.document import exports
 
     evaluation = _evaluate(split_source(source, flags)[1])

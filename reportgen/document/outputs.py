@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from reportgen.errors import InputError, ReportgenError, listing
 from reportgen.evaluation.results import Results
 from reportgen.settings import Settings
+from reportgen.settings.load import PAGES
 
 if TYPE_CHECKING:
     from reportgen.document.compose import Draft
 
-PAGES = (".pdf", ".html", ".htm")
 EXPORTS = {".json": "to_json", ".csv": "to_csv", ".md": "to_markdown", ".xlsx": "to_xlsx"}
 
 

@@ -70,9 +70,8 @@ class InPlace:
     def files(self) -> tuple[Path, ...]:
         return self._surveyed.table.files
 
-    @property
-    def last_day(self) -> date | None:
-        return self._census.table().last_day
+    def last_day(self, until: date = date.max) -> date | None:
+        return self._census.table().last_day(until)
 
     def reducer(
         self, where: Mapping[str, Sequence[str]] | None, window: tuple[date, date] | None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
+from reportgen.api import Dataset
 from reportgen.errors import InputError
 from reportgen.jobs.job import Job
 from reportgen.jobs.text import warn
@@ -31,12 +32,13 @@ def check_age(job: Job, last_day: date | None, files: Sequence[Path] = ()) -> No
         )
 
 
-def days_to_keep(job: Job, last_day: date | None) -> tuple[date, date] | None:
+def days_to_keep(job: Job, dataset: Dataset) -> tuple[date, date] | None:
     """The window; or, for a past date with no window, the rows that there were by then."""
     as_of, days = job.settings.report_date, job.settings.window_days
+    last_day = dataset.last_day(as_of)
     if days and last_day and days[0] <= last_day < days[1]:
         warn(f"The data ends on {last_day}, before the window does. Set max_age to make that an error.")
-    if not days and job.is_backdated and last_day and last_day > as_of:
+    if not days and job.is_backdated and last_day != dataset.last_day():
         return date.min, as_of
     return days
 

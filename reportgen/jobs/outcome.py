@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from reportgen.errors import ReportgenError
+from reportgen.errors import GATE_FAILED, ReportgenError
 from reportgen.jobs.text import one_line
 
-GATE_FAILED = 3
 DELIVERY_FAILED = 4
 
 

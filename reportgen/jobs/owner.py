@@ -42,14 +42,14 @@ def tell_owner(job: Path, settings: Settings, cause: str, dry_run: bool) -> list
     return list(deliveries.values())
 
 
-def salvage(job: Path) -> Settings:
+def salvage(job: Path, as_of: object) -> Settings:
     """Enough of a job file that has a mistake in it to tell its owner, if those keys are sound."""
     with suppress(InputError):
         load_settings(job)
         return Settings()  # The mistake is in a flag, so whoever typed it is there to see.
     try:
         stored = tomllib.loads(job.read_text(encoding="utf-8-sig"))
-        keys = {key: stored[key] for key in ("owner", "smtp") if key in stored}
+        keys = {key: stored[key] for key in ("owner", "smtp") if key in stored} | {"as_of": as_of}
         return Settings.model_validate(keys, context={"folder": job.parent, "overridden": ()})
     except (OSError, ValueError):
         return Settings()

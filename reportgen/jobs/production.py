@@ -99,12 +99,13 @@ def _open(job: Job) -> api.Dataset:
     columns = dict.fromkeys(column for readers in job.readers for column in readers.audience.where)
     dataset = api.open_dataset(None, settings, filter_columns=tuple(columns))
     api.check_outputs(writing, dataset.files)
-    freshness.check_age(job, dataset.last_day, dataset.files)
+    # A mistyped date in the future says nothing of how fresh the rest is.
+    freshness.check_age(job, dataset.last_day(settings.report_date) or dataset.last_day(), dataset.files)
     return dataset
 
 
 def _evaluate(job: Job, dataset: api.Dataset, record: Record, made: Production) -> Evaluated:
-    days = freshness.days_to_keep(job, dataset.last_day)
+    days = freshness.days_to_keep(job, dataset)
     evaluated: Evaluated = {}
     for filter, readers in {readers.filter: readers for readers in job.readers}.items():
         try:

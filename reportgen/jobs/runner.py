@@ -47,7 +47,7 @@ def execute(
     try:
         loaded = load_job(path, dry_run, resend, settings)
     except InputError as error:
-        return _unloadable(path, error, dry_run)
+        return _unloadable(path, error, dry_run, settings.get("as_of"))
     outcome = None
     try:
         outcome = _recorded(loaded)
@@ -66,8 +66,8 @@ def execute(
     return replace(outcome, deliveries=(*outcome.deliveries, *notices))
 
 
-def _unloadable(path: Path, error: InputError, dry_run: bool) -> Outcome:
-    settings = salvage(path)
+def _unloadable(path: Path, error: InputError, dry_run: bool, as_of: object) -> Outcome:
+    settings = salvage(path, as_of)
     notices = tell_owner(path, settings, str(error), dry_run)
     return Outcome(settings.report_date, deliveries=tuple(notices), error=error)
 

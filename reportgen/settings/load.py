@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -16,9 +16,15 @@ from reportgen.settings.engines import EngineSettings
 from reportgen.settings.presentation import PresentationSettings
 from reportgen.settings.schedule import ScheduleSettings
 
+PAGES = (".pdf", ".html", ".htm")
+
 
 class Settings(ScheduleSettings, PresentationSettings, EngineSettings, AnalysisSettings, DataSettings):
     """Every setting. Each is a job-file key and a Python keyword, and most are flags."""
+
+    @property
+    def draws_pages(self) -> bool:
+        return any(output.lower().endswith(PAGES) for output in self.output)
 
 
 def is_job_file(source: object) -> bool:
@@ -40,6 +46,17 @@ def load_settings(job: str | os.PathLike[str] | None = None, /, **keywords: Any)
             for keys, fault in reversed(faults.items())
         ]
         raise InputError("\n".join(lines)) from None
+
+
+def split_source(source: Any, keywords: Mapping[str, Any]) -> tuple[Any, Settings]:
+    """The frame, if `source` is one, and the settings from the job file, if it is one, and the keywords."""
+    if isinstance(source, list | tuple) and len(source) == 1 and is_job_file(source[0]):
+        source = source[0]
+    if is_job_file(source):
+        return None, load_settings(source, **keywords)
+    if isinstance(source, str | os.PathLike | list | tuple):
+        return None, load_settings(**{"source": source, **keywords})
+    return source, load_settings(**keywords)
 
 
 def _read(job: Path) -> dict[str, Any]:

@@ -37,9 +37,9 @@ class Table:
     outcomes_joined: bool = False
     expected: tuple[str, ...] = ()  # Models whose absence is news. Other stacked ones may simply be retired.
 
-    @property
-    def last_day(self) -> date | None:
-        days = [frame["time"].max() for frame in self.frames.values() if "time" in frame.columns]
+    def last_day(self, until: date = date.max) -> date | None:
+        times = [frame["time"] for frame in self.frames.values() if "time" in frame.columns]
+        days = [time.filter(time <= until).max() for time in times]
         return max((day for day in days if isinstance(day, date)), default=None)
 
     def select(
@@ -99,7 +99,7 @@ class Table:
             tests.append(pl.col("time").is_between(*window))
         frames = {name: frame.filter(tests) if tests else frame for name, frame in self.frames.items()}
         if not any(map(len, frames.values())):
-            latest = f" Its last day is {self.last_day}." if window else ""
+            latest = f" Its last day is {self.last_day()}." if window else ""
             raise InputError(
                 f"{self.description.source_name} has no rows{_scope(kept, window)}.{latest} Check the "
                 f"{'filter' if kept else 'window'} against the data."

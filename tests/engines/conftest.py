@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from reportgen import api
-from reportgen.api.dataset import split_source
 from reportgen.engines.duck import DuckDB
 from reportgen.engines.engine import Engine
+from reportgen.settings import split_source
 from tests.servers import HOST, postgres, postgres_server  # noqa: F401
 
 ENGINES = ["streaming", "duckdb", "postgres", "spark"]

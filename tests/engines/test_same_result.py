@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from reportgen import api
-from reportgen.api.dataset import split_source
+from reportgen.settings import split_source
 from tests.engines.agreement import COSTS, assert_same, dated, in_memory, stacked, with_gaps
 from tests.samples import class_predictions, predictions
 
@@ -104,7 +104,7 @@ def test_audiences_and_windows_see_their_own_rows(every_engine):
     settings = {"actual": "y", "score": "a", "time": "day"}
     there = every_engine.open(frame, filter_columns=["region"], **settings)
     here = api.open_dataset(*split_source(frame, settings), ["region"])
-    assert there.last_day == here.last_day
+    assert there.last_day() == here.last_day()
     selection = {"where": {"region": ["west", "North"]}, "window": (date(2026, 2, 1), date(2026, 2, 14))}
     assert_same(there.evaluate(**selection), here.evaluate(**selection))
 

@@ -64,6 +64,12 @@ def test_rows_older_than_max_age_are_not_reported_however_new_the_file(office, s
     assert office.run(TUESDAY).exit_code == 0
 
 
+def test_a_mistyped_date_in_the_future_does_not_make_old_rows_fresh(office, server):
+    office.save(pl.concat([dated(), dated().head(1).with_columns(day=date(2062, 3, 2))]))
+    office.set(time="day", window="last 30 days", max_age="2 days")
+    assert "dated 2026-03-15" in notice(server, office.run(NEXT_MONDAY))
+
+
 def test_without_a_time_column_the_files_own_age_counts(office, server):
     office.set(max_age="36 hours")
     for hours, exit_code in ((37, 2), (35, 0)):

@@ -80,7 +80,7 @@ def test_a_selection_is_the_table_of_its_rows_alone():
     assert content(found) == content(alone)
     assert found.rows["score"].schema == alone.rows["score"].schema
     assert (found.description.filters, found.description.provenance()) == ({"region": ("NA",)}, [])
-    assert table.last_day == frame["day"].max()
+    assert table.last_day() == frame["day"].max()
 
 
 def test_a_selection_keeps_the_classes_and_drops_a_model_with_no_rows_there():
