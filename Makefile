@@ -33,7 +33,7 @@ bench-all: bench .venv/.developer  ## The same, then every feature, format and e
 	$(BENCH)/python -m benchmarks.wide
 	$(BIN)/python -m benchmarks.formats
 	$(BIN)/python -m benchmarks.audiences
-	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.scale --features --engines
 
 simulate: .venv/.installed  ## Check the intervals and alarms on data whose truth is known
 	$(BIN)/python -m benchmarks.simulation

@@ -1,6 +1,6 @@
 """Time one job that mails many audiences, each its own PDF, to a mail server on this machine.
 
-    python benchmarks/audiences.py [--audiences 50] [--rows 500000] [--template standard]
+    python -m benchmarks.audiences [--audiences 50] [--rows 500000] [--template standard]
 
 It also counts how often the data is read and how often a chart renderer starts.
 """
