@@ -1,6 +1,5 @@
 """How wide text will be, so that a chart is laid out before it is drawn."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +7,7 @@ from unicodedata import combining, east_asian_width
 
 from reportgen.charts.theme import SIZE
 from reportgen.wording import clean, shorten
+from reportgen.wording.text import told_apart
 
 # Advance widths in ems, rounded up from Source Sans Pro Semibold.
 _EMS = {" ijl.,:;'’|\u00a0": 0.28, "ftrI()-!/": 0.38, "0123456789acesvxyz$": 0.52, "mwMW%@…—": 0.92}
@@ -36,12 +36,7 @@ class Ruler:
 
     def names(self, names: Iterable[str], room: float, size: float = SIZE) -> dict[str, str]:
         """Each name cut to fit, and still unlike the others."""
-        short = {name: self.fit(name, room, size) for name in names}
-        uses = Counter(short.values())
-        return {
-            name: text if uses[text] == 1 else f"{self.fit(name, room - 2.2 * size, size)} #{place}"
-            for place, (name, text) in enumerate(short.items(), 1)
-        }
+        return told_apart(names, lambda name, numbered: self.fit(name, room - 2.2 * size * numbered, size))
 
     def fit(self, text: str, room: float, size: float = SIZE) -> str:
         text = clean(text)

@@ -114,9 +114,7 @@ class View:
 
     def now(self, model: str) -> str:
         """What to call the decisions in force: "today" only if the user stated them."""
-        stated = self.results.settings.threshold
-        given = model in stated if isinstance(stated, dict) else stated is not None
-        return "today" if given or self.models[model].has_predicted else "default"
+        return "today" if self.say.is_stated(model) or self.models[model].has_predicted else "default"
 
     def width(self, default: int = HALF) -> int:
         return self.request.width or default

@@ -9,7 +9,7 @@ from reportgen.document.report import Report
 from reportgen.findings.classes import class_rows, hardest_class
 from reportgen.findings.costs import BASELINES
 from reportgen.findings.reading import Row, rate, rows
-from reportgen.findings.segments import MEASURES, alarm_behind, breakdown
+from reportgen.findings.segments import MEASURES, alarm_behind
 from reportgen.findings.targets import limited
 from reportgen.metrics import REGISTRY
 from reportgen.wording import a, capital
@@ -105,10 +105,10 @@ class Captions:
         if best["cost"] is None:
             return ""
         if not best["flagged"] or not best["tn"] + best["fn"]:
-            return f"Flagging {'everybody' if best['flagged'] else 'nobody'} costs least"
+            return f"{self._who(row)} costs least by flagging {'everybody' if best['flagged'] else 'nobody'}"
         if self.report.saving(row["model"], asked["scenario"])["beats_baseline"] is False:
             baseline = self.report.baseline(row["model"], asked["scenario"])
-            return f"No cut-off clearly beats {BASELINES[baseline['policy']]}"
+            return f"{self._who(row)} can’t clearly beat {BASELINES[baseline['policy']]}"
         cut_off = self.w.advised(row["model"], best["threshold"])
         verb = "earns most" if best["cost"] < 0 else "costs least"
         return f"{self._who(row)} {verb} at a cut-off of {cut_off}"
@@ -181,7 +181,7 @@ class Captions:
         return "Only a solid dot is a gap beyond noise"
 
     def _segment_auc(self, row: Row, asked: Row) -> str:
-        by = breakdown(asked["by"] or self.report.settings.by[0])
+        by = self.w.breakdown(asked["by"] or self.report.settings.by[0])
         return self._range(self._skill(row, asked), self._segments(asked), f"by {by}")
 
     def _segment_rates(self, row: Row, asked: Row) -> str:

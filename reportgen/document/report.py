@@ -156,7 +156,8 @@ class Report(Reading):
 
     @property
     def worth(self) -> str:
-        return stakes.worth(self, self.lead, self.summary.findings)
+        worth = stakes.worth(self, self.lead, self.summary.findings)
+        return worth + " That is over all the dates, not since the fall." * bool(self.summary.verdict.period)
 
     @property
     def certainty(self) -> str:

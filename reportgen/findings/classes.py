@@ -53,8 +53,8 @@ def _confusions(reading: Reading, model: str) -> Iterator[Finding]:
             "common_confusion",
             "note",
             f"{reading.subject(model)} takes {actual} for {predicted} in {w.cases(row['count'])}: "
-            f"{w.share(row['count'] / sizes[row['actual']])} of all {actual}, and "
-            f"{w.share(row['count'] / float(wrong['count'].sum()))} of its mistakes.",
+            f"{w.share(row['count'] / sizes[row['actual']])} of all {actual}, "
+            f"and {w.share(row['count'] / float(wrong['count'].sum()))} of its mistakes.",
             model,
             headline=f"The most common mistake is taking {actual} for {predicted}",
         )

@@ -218,8 +218,8 @@ def _holds(reading: Reading, model: str, scenario: Cost) -> Finding | None:
     if not (low and high):
         span = f"over {w.about(low)}" if low else f"under {w.about(high)}"
     text = (
-        f"The costs needn’t be exact: a cut-off of {w.advised(model, saving['threshold'])} still pays "
-        f"if a miss costs {span} times as much as {a(reading.nouns.false_alarm)}. "
+        f"The costs needn’t be exact: a cut-off of {w.advised(model, saving['threshold'])} "
+        f"still pays if a miss costs {span} times as much as {a(reading.nouns.false_alarm)}. "
         f"Yours come to {w.trimmed(scenario.ratio)} times."
     )
     return Finding("advice_holds", "note", text, model)

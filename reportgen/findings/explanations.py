@@ -17,10 +17,8 @@ def explain(reading: Reading, model: str, metric: str) -> str:
     if row[metric] is None:
         return f"Undefined because {REGISTRY[metric].undefined}."
     if metric == "accuracy":
-        return (
-            f"Predictions that are right. {capital(reading.naive(model))} scores "
-            f"{w.figure(metric, row['naive_accuracy'])}."
-        )
+        naive = w.figure(metric, row["naive_accuracy"])
+        return f"Predictions that are right. {capital(reading.naive(model))} scores {naive}."
     if not reading.is_binary or row["tp"] is None:
         return REGISTRY[metric].meaning
     tp, fp, fn, tn = (row[cell] for cell in ("tp", "fp", "fn", "tn"))
@@ -39,8 +37,8 @@ def explain(reading: Reading, model: str, metric: str) -> str:
     return {
         "f1": f"High only when most {n.positives} are caught and most flags are right.",
         "balanced_accuracy": f"Accuracy as if {n.positives} were half of all {n.cases}.",
-        "average_precision": "Precision over all cut-offs. A random score gets "
-        f"{w.number(row['base_rate'], 3)}.",
+        "average_precision": "Precision over all cut-offs. "
+        f"A random score gets {w.number(row['base_rate'], 3)}.",
     }.get(metric, REGISTRY[metric].meaning)
 
 
@@ -63,7 +61,7 @@ def brier(reading: Reading, model: str) -> str:
         return ""
     digits = next((d for d in range(3, 8) if w.number(row["brier"], d) != w.number(row["base_brier"], d)), 3)
     return (
-        "The Brier score, the mean squared error of the probabilities, is "
-        f"{w.number(row['brier'], digits)}, against {w.number(row['base_brier'], digits)} for saying "
-        f"{w.share(row['base_rate'], 1)} every time. Lower is better."
+        "The Brier score, the mean squared error of the probabilities, "
+        f"is {w.number(row['brier'], digits)}, against {w.number(row['base_brier'], digits)} "
+        f"for saying {w.share(row['base_rate'], 1)} every time. Lower is better."
     )

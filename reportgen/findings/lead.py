@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import Literal
 
-from reportgen.evaluation.results import Results
 from reportgen.findings import aims
 from reportgen.findings.reading import Reading, Row, rows
 
@@ -118,8 +117,3 @@ class Standing:
         if row["p_adjusted"] is None or any(self._reading.whole[m]["too_few"] for m in (model, other)):
             return False
         return bool(row["p_adjusted"] < SIGNIFICANCE and (row["difference"] < 0) == (metric in _POLICIES))
-
-
-def lead_model(results: Results) -> str:
-    """The model that page one is about."""
-    return Standing(Reading(results)).lead

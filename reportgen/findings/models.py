@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.findings.costs import stakes
 from reportgen.findings.finding import Finding
 from reportgen.findings.lead import Standing
 from reportgen.findings.reading import Reading
@@ -77,6 +78,14 @@ def winner_changes(reading: Reading, standing: Standing) -> Iterator[Finding]:
         yield Finding("same_winner", "good", text, model, headline=headline)
 
 
+def _under(reading: Reading, standing: Standing) -> str:
+    """A lead on cost holds for one scenario, which must be named if there are others."""
+    scenarios = reading.settings.cost
+    return (
+        f" under {reading.scenario_name(scenarios[0])}" if "cost" in standing.metric and scenarios[1:] else ""
+    )
+
+
 def _best(reading: Reading, standing: Standing) -> Finding:
     first, second = standing.order[:2]
     rest = ", the runner-up" if len(reading.models) > 2 else ""
@@ -85,7 +94,7 @@ def _best(reading: Reading, standing: Standing) -> Finding:
         "good",
         f"{_gap(reading, standing, first, second)}{rest}, and the gap is more than noise.",
         first,
-        headline=f"{reading.subject(first)} is {_TITLES[standing.metric]}",
+        headline=f"{reading.subject(first)} is {_TITLES[standing.metric]}{_under(reading, standing)}",
     )
 
 
@@ -106,12 +115,14 @@ def _champion(reading: Reading, standing: Standing, champion: str) -> Finding:
     challengers = [model for model in standing.order if model != champion]
     name, lead = reading.name(champion), standing.lead
     if lead != champion:
+        better = _BETTER[standing.metric] + _under(reading, standing)
+        prices = f" {stakes(reading, reading.settings.cost[0])}." if switch_costs(reading, lead) else ""
         return Finding(
             "switch_model",
             "warning",
-            f"{_gap(reading, standing, lead, champion)}, and the gap is more than noise.",
+            f"{_gap(reading, standing, lead, champion)}, and the gap is more than noise.{prices}",
             lead,
-            headline=f"Switch from {name} to {reading.name(lead)}: it {_BETTER[standing.metric]}",
+            headline=f"Switch from {name} to {reading.name(lead)}: it {better}",
             action=_replacement(reading, champion, lead),
             stress=tuple(reading.words.money(abs(cost)) for cost in switch_costs(reading, lead) or ()),
         )
@@ -123,7 +134,7 @@ def _champion(reading: Reading, standing: Standing, champion: str) -> Finding:
             "good",
             f"{_gap(reading, standing, champion, challengers[0])}, and the gap is more than noise.",
             champion,
-            headline=f"Keep {name}: it {_BETTER[standing.metric]} than {rivals}",
+            headline=f"Keep {name}: it {_BETTER[standing.metric]} than {rivals}{_under(reading, standing)}",
             action=f"Keep {name} in use.",
         )
     return Finding(
@@ -155,8 +166,8 @@ def _replacement(reading: Reading, champion: str, winner: str) -> str:
     action += f", at a cut-off of {cut_off}. That would {reading.words.cheaper('the cost', *costs)}."
     # Much of the saving may need no new model, which the reader should know before paying for one.
     if (own := reading.saving(champion, reading.scenario))["saves"]:
-        saved = reading.words.money(own["saving"])
-        action += f" Only moving {reading.name(champion)}’s cut-off would save about {saved}."
+        tuned = reading.words.costs(own["validated"]).replace("s ", " about ", 1)
+        action += f" With only its cut-off moved, {reading.name(champion)} would {tuned}."
     return action
 
 

@@ -76,8 +76,8 @@ def _no_cut_off(reading: Reading, model: str) -> Finding:
     return Finding(
         "no_cut_off",
         "note",
-        f"{reading.subject(model)} has an AUC of {w.figure('auc', row['auc'])}. Its scores are not "
-        "probabilities and no cut-off was given, so only its ranking can be judged.",
+        f"{reading.subject(model)} has an AUC of {w.figure('auc', row['auc'])}. "
+        "Its scores are not probabilities and no cut-off was given, so only its ranking can be judged.",
         model,
         headline=f"{reading.subject(model)} {ranks}, but has no cut-off yet",
         clause="it has no cut-off yet",
@@ -122,10 +122,11 @@ def _an_example(reading: Reading, model: str) -> str:
     best = max((reading.cost(model, r, "best") for r in ratios), key=lambda r: r["tp"] or 0, default=None)
     if not best or not best["tp"] or not best["tn"]:
         return ""
-    return (
-        f"At {w.advised(model, best['threshold'])}, for example, it would have caught "
-        f"{w.share(rate(best, 'tp', 'fn'))} of {n.positives} by flagging {w.cases(best['flagged'])}."
+    cut_off, caught = (
+        w.advised(model, best["threshold"]),
+        f"{w.share(rate(best, 'tp', 'fn'))} of {n.positives}",
     )
+    return f"At {cut_off}, for example, it would have caught {caught} by flagging {w.cases(best['flagged'])}."
 
 
 def _below_naive(reading: Reading, model: str) -> Finding | None:
@@ -164,11 +165,9 @@ def _below_naive(reading: Reading, model: str) -> Finding | None:
 
 
 def _break_even(reading: Reading, model: str) -> str:
-    w, n, row = reading.words, reading.nouns, reading.whole[model]
-    return (
-        f"Use it only if catching {a(n.positive)} is worth more than about "
-        f"{w.about(row['fp'] / row['tp'])} {n.false_alarms}; otherwise flagging nobody is cheaper."
-    )
+    n, row = reading.nouns, reading.whole[model]
+    price = f"about {reading.words.about(row['fp'] / row['tp'])} {n.false_alarms}"
+    return f"Use it only if catching {a(n.positive)} is worth more than {price}; otherwise flag nobody."
 
 
 def _false_alarms(reading: Reading, model: str) -> Finding | None:
@@ -181,8 +180,9 @@ def _false_alarms(reading: Reading, model: str) -> Finding | None:
     return Finding(
         "false_alarms",
         _weight(reading),
-        f"Of the {w.cases(row['tp'] + row['fp'])} that {reading.name(model)} flags, {w.count(row['fp'])} are "
-        f"{n.false_alarms}: about {w.about(row['fp'] / row['tp'])} for each {n.positive} found.",
+        f"Of the {w.cases(row['tp'] + row['fp'])} that {reading.name(model)} flags, "
+        f"{w.count(row['fp'])} are {n.false_alarms}: "
+        f"about {w.about(row['fp'] / row['tp'])} for each {n.positive} found.",
         model,
         headline=f"{reading.subject(model)} finds {w.share(row['recall'])} of {n.positives}, "
         f"{'but' if row['recall'] >= 0.5 else 'and'} {clause}",
@@ -226,10 +226,8 @@ def _sound(reading: Reading, model: str) -> Finding:
     ours, naive = w.shares(row["accuracy"], row["naive_accuracy"])
     if reading.is_binary:
         clause = f"it catches {w.share(row['recall'])} of {n.positives}"
-        detail, text = (
-            f"{clause}, and {w.share(row['precision'])} of its flags are right",
-            _tally(reading, model),
-        )
+        detail = f"{clause}, and {w.share(row['precision'])} of its flags are right"
+        text = _tally(reading, model)
     else:
         clause = detail = f"it picks the right class for {ours} of {n.cases}"
         text = f"{subject} is right {ours} of the time, against {naive} for {reading.naive(model)}."
@@ -249,7 +247,5 @@ def _sound(reading: Reading, model: str) -> Finding:
 def _tally(reading: Reading, model: str) -> str:
     w, row = reading.words, reading.whole[model]
     where = "" if reading.results.thresholds[model] is None else f" at {reading.cut_off(model)}"
-    return (
-        f"{reading.subject(model)} catches {w.count(row['tp'])} of the "
-        f"{w.positives(row['positives'])}{where}, and raises {w.false_alarms(row['fp'])}."
-    )
+    caught = f"{w.count(row['tp'])} of the {w.positives(row['positives'])}"
+    return f"{reading.subject(model)} catches {caught}{where}, and raises {w.false_alarms(row['fp'])}."

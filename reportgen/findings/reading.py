@@ -83,10 +83,9 @@ class Reading:
 
     def cut_off(self, model: str, with_value: bool = True) -> str:
         """What makes the model's decisions now. It is today's only if the user gave it."""
-        threshold, given = self.results.thresholds[model], self.settings.threshold
+        threshold, stated = self.results.thresholds[model], self.words.is_stated(model)
         if threshold is None:
             return "today’s cut-off"
-        stated = model in given if isinstance(given, dict) else given is not None
         value = f" of {self.words.cutoff(threshold, 6)}" if with_value or not stated else ""
         return ("today’s cut-off" if stated else "the default cut-off") + value
 

@@ -15,10 +15,6 @@ _OUTSIZED = 1.25
 MEASURES = {"auc": "AUC", "balanced_accuracy": "balanced accuracy", "accuracy": "accuracy"}
 
 
-def breakdown(by: str) -> str:
-    return shorten(clean(by).replace("*", " × "), 40)
-
-
 def alarm_behind(reading: Reading, finding: Finding) -> Row:
     """The test that showed a weak segment or a fall; empty for any other finding."""
     if finding.code not in ("weak_segment", "period_drop"):
@@ -61,7 +57,9 @@ def small_segments(reading: Reading, model: str) -> Iterator[Finding]:
         scarce = f"{n.cases} of one kind" if reading.is_binary else n.cases
         if reading.is_binary and (part["positives"] * 2 <= part["n"]).all():
             scarce = n.positives
-        text = f"By {breakdown(by)}, {which} {'has' if len(part) == 1 else 'have'} too few {scarce} to judge"
+        text = (
+            f"By {w.breakdown(by)}, {which} {'has' if len(part) == 1 else 'have'} too few {scarce} to judge"
+        )
         if scarce == n.positives and len(part) <= 3 and not reading.settings.weight:
             text += f": {'it has' if len(part) == 1 else 'they have'} {join(map(w.count, part['positives']))}"
         yield Finding("small_segments", "note", text + ".", model, by)
@@ -88,8 +86,9 @@ def costliest_segments(reading: Reading, model: str) -> Iterator[Finding]:
         yield Finding(
             "costliest_segment",
             "note",
-            f"Of the {w.money(total)} that {reading.name(model)} costs now, {w.share(share)} comes from "
-            f"{w.segment(by, row['segment'])}, which has {w.share(of_cases)} of the {reading.nouns.cases}.",
+            f"Of the {w.money(total)} that {reading.name(model)} costs now, "
+            f"{w.share(share)} comes from {w.segment(by, row['segment'])}, "
+            f"which has {w.share(of_cases)} of the {reading.nouns.cases}.",
             model,
             by,
             row["segment"],
@@ -114,5 +113,5 @@ def gaps(reading: Reading, model: str) -> Iterator[Finding]:
             f"but {low} in {w.segment(row['by'], row['lowest'])}, a gap that is more than noise.",
             model,
             row["by"],
-            headline=capital(f"the share of {whom} that it {verb} differs by {breakdown(row['by'])}"),
+            headline=capital(f"the share of {whom} that it {verb} differs by {w.breakdown(row['by'])}"),
         )

@@ -19,13 +19,13 @@ def worth(reading: Reading, model: str, findings: Sequence[Finding]) -> str:
     if reading.goal == "top" and row["top_lift"] is not None:
         chance = w.count(row["top_size"] * row["base_rate"])
         return (
-            f"{w.positives(row['top_positives'])} reached with {targets.top_list(reading)}, against about "
-            f"{chance} by picking at random."
+            f"{w.positives(row['top_positives'])} reached with {targets.top_list(reading)}, "
+            f"against about {chance} by picking at random."
         )
     if reading.goal == "limit" and (best := targets.limited(reading, model))["tp"]:
         return (
-            f"{w.count(best['tp'])} of the {w.positives(row['positives'])} caught within the limit, with "
-            f"{w.false_alarms(best['fp'])}."
+            f"{w.count(best['tp'])} of the {w.positives(row['positives'])} caught within the limit, "
+            f"with {w.false_alarms(best['fp'])}."
         )
     if reading.goal != "limit" and (money := _money(reading, model, findings)):
         return money
@@ -54,8 +54,8 @@ def _money(reading: Reading, model: str, findings: Sequence[Finding]) -> str:
     cut_off = reading.words.advised(model, saving["threshold"])
     if switch := switch_costs(reading, model):
         return (
-            f"About {w.money(switch[0] - switch[1])} saved {size}, by switching to {reading.name(model)} at "
-            f"a cut-off of {cut_off}."
+            f"About {w.money(switch[0] - switch[1])} saved {size}, "
+            f"by switching to {reading.name(model)} at a cut-off of {cut_off}."
         )
     if "saving" in codes:
         return f"About {w.money(saving['saving'])} saved {size}, by moving the cut-off to {cut_off}."

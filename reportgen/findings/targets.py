@@ -22,8 +22,8 @@ def top(reading: Reading, model: str) -> Iterator[Finding]:
     listed, found = top_list(reading), w.positives(row["top_positives"])
     text = (
         f"Of the {w.cases(row['top_size'])} that {reading.name(model)} puts on the list, "
-        f"{w.count(row['top_positives'])} are {n.positives}. A random list as long would hold about "
-        f"{w.count(row['top_size'] * row['base_rate'])}."
+        f"{w.count(row['top_positives'])} are {n.positives}. "
+        f"A random list as long would hold about {w.count(row['top_size'] * row['base_rate'])}."
     )
     if row["top_size"] >= row["n"] * (1 - 1e-9):
         clause = f"{listed} takes in every {n.case}"

@@ -48,7 +48,7 @@ def _needless(reading: Reading, said: set[str]) -> set[str]:
     needless = _SHOWN_ANYWAY | (said & {"period_drop"})
     if "saving" not in said:
         needless |= {"advice_holds", "dearer_than_baseline"}
-    if reading.settings.champion:
+    if reading.settings.champion or "winner_changes" in said:
         needless |= {"best_model", "no_clear_best"}
     if said & set(UNUSABLE):
         needless |= {"below_naive", "miscalibrated", "flags_nobody", "flags_everybody", "steady"}

@@ -65,13 +65,6 @@ class Numbers:
                 return self.share(first, extra), self.share(second, extra)
         return self.share(first, digits), self.share(second, digits)
 
-    def points(self, value: float | None) -> str:
-        """A difference between shares, in percentage points and without its sign."""
-        if value is None:
-            return DASH
-        text = self.about(abs(value) * 100)
-        return f"{text} point" if text == "1" else f"{text} points"
-
     def signed(self, value: float | None, digits: int = 3) -> str:
         return ("+" if value and value > 0 else "") + self.number(value, digits)
 

@@ -1,7 +1,8 @@
 """Small helpers for sentences and for users' own text."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 
 # Control characters abort the chart renderer, and bidirectional overrides reorder the text after them.
 _UNPRINTABLE = re.compile(
@@ -21,6 +22,16 @@ def shorten(text: str, most: int) -> str:
         return text
     tail = (most - 1) * 2 // 5
     return text[: most - 1 - tail].rstrip() + "…" + text[len(text) - tail :].lstrip()
+
+
+def told_apart(names: Iterable[str], cut: Callable[[str, bool], str]) -> dict[str, str]:
+    """Each name cut short. Those that then look alike are cut again, to make room for a number."""
+    short = {name: cut(name, False) for name in names}
+    uses = Counter(short.values())
+    return {
+        name: text if uses[text] == 1 else f"{cut(name, True)} #{place}"
+        for place, (name, text) in enumerate(short.items(), 1)
+    }
 
 
 def capital(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -16,7 +15,7 @@ from reportgen.settings import Settings
 from reportgen.sources.predictions import Description
 from reportgen.wording.nouns import Nouns, nouns, quoted
 from reportgen.wording.numbers import DASH, Numbers
-from reportgen.wording.text import clean, shorten
+from reportgen.wording.text import clean, shorten, told_apart
 
 # Spelt out, since `strftime` follows the machine's locale.
 _MONTHS = "January February March April May June July August September October November December"
@@ -104,6 +103,11 @@ class Wording(Numbers):
         """A model's name, short enough for a sentence and still unlike the other models'."""
         return self._model_names.get(name, name)
 
+    def is_stated(self, model: str) -> bool:
+        """The user gave the model's cut-off, which may then be called today's."""
+        given = self.settings.threshold
+        return model in given if isinstance(given, dict) else given is not None
+
     def scenario(self, name: str, most: int = 40) -> str:
         """A scenario's name. One that is called after its cells reads `miss $180, false alarm $10`."""
         cost = next((cost for cost in self.settings.cost if cost.name == name), None)
@@ -139,9 +143,14 @@ class Wording(Numbers):
     def false_alarms(self, count: float) -> str:
         return self._counted(count, self.nouns.false_alarm, self.nouns.false_alarms)
 
+    @staticmethod
+    def breakdown(by: str, most: int = 40) -> str:
+        """`plan`, or `plan × region` for crossed columns."""
+        return shorten(clean(by).replace("*", " × "), most)
+
     def segment(self, by: str, segment: str) -> str:
         """`plan “Contract”`, or the segment alone where it already names its column."""
-        column, value = shorten(clean(by).replace("*", " × "), 30), shorten(clean(segment), 40)
+        column, value = self.breakdown(by, 30), shorten(clean(segment), 40)
         return f"“{value}”" if len(column) > 2 and column.lower() in value.lower() else f"{column} “{value}”"
 
     def day(self, day: date) -> str:
@@ -178,12 +187,7 @@ class Wording(Numbers):
 
 def short_names(names: Iterable[str], most: int) -> dict[str, str]:
     """Shorten each name, numbering those that would otherwise look alike."""
-    short = {name: shorten(clean(name), most) for name in names}
-    uses = Counter(short.values())
-    return {
-        name: text if uses[text] == 1 else f"{shorten(clean(name), most - 4)} #{place}"
-        for place, (name, text) in enumerate(short.items(), 1)
-    }
+    return told_apart(names, lambda name, is_numbered: shorten(clean(name), most - 4 * is_numbered))
 
 
 def _month(day: date) -> str:

@@ -32,7 +32,7 @@ function makeSortable(table) {
 
 function makeFilterable(table) {
   const rows = [...table.tBodies].flatMap((body) => [...body.rows]);
-  if (rows.length < 2) return;
+  if (rows.length < 4) return;
   const box = Object.assign(document.createElement("div"), { className: "table-filter" });
   const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter" });
   const status = Object.assign(document.createElement("span"), { role: "status" });

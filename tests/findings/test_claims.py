@@ -95,13 +95,15 @@ def test_a_gain_is_never_a_negative_cost(threshold):
 def test_no_model_is_called_cheapest_when_that_depends_on_the_scenario():
     summary = summarise(scored(specialists(), cost=["fp=1,fn=1", "fp=1,fn=20"], currency="$"))
     assert summary.headline == "The cheapest model changes between scenarios"
+    (best,) = (finding for finding in summary.findings if finding.code == "best_model")
+    assert best.headline == "Sharp is the cheapest model under “miss $1, false alarm $1”"
     assert "broad under “miss $20, false alarm $1”" in summary.advice[0]
 
 
-def test_a_switch_says_what_the_old_model_could_save_by_itself():
+def test_a_switch_says_what_the_old_model_would_cost_once_tuned():
     evaluation = scored(scores(old=1.2, new=2), champion="old", cost="fp=10,fn=180")
-    summary, (alone,) = summarise(evaluation), evaluation.savings.filter(model="old")["saving"]
-    assert summary.advice[1].endswith(f"Only moving old’s cut-off would save about {alone:,.0f}.")
+    summary, (alone,) = summarise(evaluation), evaluation.savings.filter(model="old")["validated"]
+    assert summary.advice[1].endswith(f"With only its cut-off moved, old would cost about {alone:,.0f}.")
     assert "saving" not in [finding.code for finding in summary.worth_knowing]
 
 

@@ -12,9 +12,8 @@ from reportgen.document.tables.table import Cell, Column, build
 from reportgen.errors import InputError
 from reportgen.evaluation.results import WHOLE
 from reportgen.findings.reading import Row, rows
-from reportgen.findings.segments import breakdown
 from reportgen.metrics import REGISTRY
-from reportgen.wording import DASH, short_names
+from reportgen.wording import DASH, Wording, short_names
 from reportgen.wording.voice import COUNTS
 
 MOST_SCOPES = 10_000  # About a thousand pages.
@@ -75,9 +74,9 @@ _TABLES = (
 def appendix(report: Report) -> list[Sheet]:
     if (scopes := len(report.results.figures)) > MOST_SCOPES:
         raise InputError(
-            f"The validation document prints every table in full, and these have {scopes:,} rows, over the "
-            f"limit of {MOST_SCOPES:,}. Use fewer models, segments or periods, or write the standard "
-            "document and an .xlsx file."
+            f"The validation document prints every table in full, and these have {scopes:,} rows, "
+            f"over the limit of {MOST_SCOPES:,}. "
+            "Use fewer models, segments or periods, or write the standard document and an .xlsx file."
         )
     return list(_Appendix(report))
 
@@ -98,7 +97,9 @@ class _Appendix:
     def __iter__(self) -> Iterator[Sheet]:
         yield from self._whole()
         is_class = pl.col("class").is_not_null()
-        scopes = {f"By {breakdown(by)}": pl.col("by") == by for by in self.results.description.breakdowns}
+        scopes = {
+            f"By {Wording.breakdown(by)}": pl.col("by") == by for by in self.results.description.breakdowns
+        }
         scopes[f"By {self.results.every}"] = pl.col("period").is_not_null()
         yield from self._scopes("By class", is_class & pl.col("by").is_null() & pl.col("period").is_null())
         for title, scope in scopes.items():

@@ -19,7 +19,6 @@ from reportgen.document.tables.table import (
 )
 from reportgen.findings.classes import class_rows
 from reportgen.findings.reading import Row, rows
-from reportgen.findings.segments import breakdown
 from reportgen.wording import DASH, shorten
 
 MOST_PERIODS, MOST_CLASSES = 14, 40
@@ -94,7 +93,7 @@ def other_breakdowns(report: Report) -> Table:
     return build(
         [line(by) for by in rest[:MOST_BREAKDOWNS]],
         {
-            "By": lambda row: breakdown(row["by"]),
+            "By": lambda row: w.breakdown(row["by"]),
             "Segments": count(report, "size"),
             "Weak ones": weak,
             f"Lowest {title}": lambda row: w.figure(skill, row["low"]),
@@ -165,7 +164,7 @@ def gaps(report: Report, by: str) -> Table:
     names = {"flag_rate": "Flagged", "recall": "Caught", "false_positive_rate": "Wrongly flagged"}
 
     def end(key: str) -> Column:
-        return lambda row: Cell(w.share(row[f"{key}_value"], 1), shorten(row[key], 22))
+        return lambda row: Cell(w.share(row[f"{key}_value"], 1), shorten(row[key], 18))
 
     def gap(row: Row) -> Cell:
         span = (
