@@ -18,8 +18,8 @@ import polars as pl
 from aiosmtpd.controller import Controller
 
 import reportgen
-from reportgen import sources
 from reportgen.charts import renderer
+from reportgen.sources import loading
 
 HOST = "127.0.0.1"
 JOB = """
@@ -69,7 +69,7 @@ def measure(folder, audiences, rows, template):
     server.start()
     try:
         with (
-            mock.patch.object(sources, "load", wraps=sources.load) as reads,
+            mock.patch.object(loading, "read_rows", wraps=loading.read_rows) as reads,
             mock.patch.object(renderer, "Popen", wraps=renderer.Popen) as processes,
         ):
             start = time.perf_counter()

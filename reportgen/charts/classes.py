@@ -16,7 +16,8 @@ from reportgen.charts.theme import (
     look,
     mix,
 )
-from reportgen.charts.view import FULL, HALF, View, rows
+from reportgen.charts.view import FULL, HALF, View
+from reportgen.evaluation.tables import rows
 from reportgen.wording import capital
 
 Counts = list[list[float]]  # Actual class, then predicted class.

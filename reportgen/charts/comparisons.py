@@ -6,7 +6,8 @@ from reportgen.charts import axes
 from reportgen.charts.ladder import Column, Mark, estimate, ladder, reach
 from reportgen.charts.plot import Entry, Plot
 from reportgen.charts.theme import FAINT, INK, WHITE, Look, mix
-from reportgen.charts.view import FULL, HALF, Row, View
+from reportgen.charts.view import FULL, HALF, View
+from reportgen.evaluation.tables import Row, rows, turned
 
 _MULTICLASS_RATES = {
     "accuracy": "Predictions right",
@@ -80,19 +81,13 @@ def differences(view: View) -> Plot | None:
 
 def _pairs(view: View) -> list[Row]:
     """The comparisons on one metric; past six, only those with the chosen model. That model comes first."""
-    table = [row for row in view.results.comparisons.to_dicts() if row["difference"] is not None]
+    table = [row for row in rows(view.results.comparisons) if row["difference"] is not None]
     wanted = view.request.metric or ("auc" if any(row["metric"] == "auc" for row in table) else "accuracy")
     pairs = [row for row in table if row["metric"] in (wanted, f"{wanted}_per_1000")]
     pairs = [row for row in pairs if row["scenario"] is None or row["scenario"] == view.scenario]
     if len(pairs) > 6:
         pairs = [row for row in pairs if view.model in (row["model"], row["other"])]
-    return [_turned(row) if row["other"] == view.model else row for row in pairs]
-
-
-def _turned(pair: Row) -> Row:
-    sources = {"difference": "difference", "low": "high", "high": "low"}
-    negated = {key: None if pair[source] is None else -pair[source] for key, source in sources.items()}
-    return pair | negated | {"model": pair["other"], "other": pair["model"]}
+    return [turned(row) if row["other"] == view.model else row for row in pairs]
 
 
 def _difference(view: View, pair: Row, label: str) -> Mark:

@@ -7,7 +7,8 @@ from reportgen.charts.ladder import Column, Mark, ladder, reach
 from reportgen.charts.plot import Box, Entry, Plot
 from reportgen.charts.prices import BLANKET, Prices, baseline
 from reportgen.charts.theme import FAINT, MUTED, PALE, WHITE, Look, mix
-from reportgen.charts.view import FULL, HALF, Row, View, rows
+from reportgen.charts.view import FULL, HALF, View
+from reportgen.evaluation.tables import Row, rows
 from reportgen.wording import capital
 
 MOST_SCENARIOS = 4
@@ -85,7 +86,7 @@ def ratio_ranges(view: View) -> Plot | None:
     """The axis is in powers of ten."""
     say, ranges = view.say, dict[str, list[Row]]()
     names = view.ruler.names(view.models, view.width(FULL) * 0.38 - 70)
-    for row in view.results.ratio_ranges.to_dicts():
+    for row in rows(view.results.ratio_ranges):
         name = names[row["model"]] if row["model"] else BLANKET[row["policy"]].replace("flag", "Flagging")
         ranges.setdefault(f"{name} is cheapest", []).append(row)
     if not ranges:
@@ -128,6 +129,6 @@ def _advice(view: View) -> dict[str, list[Row]]:
     for row in rows(view.results.savings, model=view.model, saves=True, beats_baseline=True):
         low, high = max(row["holds_from"] or 0, 0.01), min(row["holds_to"] or 1000, 1000)
         if row["scenario"] in fixed and row["threshold"] is not None and low < high:
-            span = {"low": low, "high": high, "colour": mix(view.look.colour, WHITE, 0.55)}
+            span = Row(low=low, high=high, colour=mix(view.look.colour, WHITE, 0.55))
             ranges[f"A cut-off of {view.say.advised(view.model, row['threshold'])} pays"] = [span]
     return ranges

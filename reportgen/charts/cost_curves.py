@@ -8,7 +8,8 @@ from reportgen.charts.curves import TIPS, steps
 from reportgen.charts.plot import XY, Entry, Plot
 from reportgen.charts.prices import Prices, baseline
 from reportgen.charts.theme import FAINT, INK, Look
-from reportgen.charts.view import Row, View, rows, spread
+from reportgen.charts.view import View, spread
+from reportgen.evaluation.tables import Row, rows
 
 Curve = list[tuple[float | None, float]]
 
@@ -119,7 +120,7 @@ def _mark_policies(view: View, prices: Prices, plot: Plot, policies: dict[str, R
     if current and cutoff is None:
         plot.level(current["cost"], f"{now} {prices.text(current['cost'])}")
     elif current:
-        at = _at(plot.x, current | {"threshold": cutoff})
+        at = _at(plot.x, Row(current, threshold=cutoff))
         plot.call_out(at, view.look, f"{now} {prices.text(current['cost'])}", ring=True)
     if best:
         text = f"{prices.text(best['cost'])} {_where(view, best)}"

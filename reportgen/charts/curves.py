@@ -9,7 +9,8 @@ from reportgen.charts import axes
 from reportgen.charts.panels import Panel, roc_panels
 from reportgen.charts.plot import XY, Entry, Plot
 from reportgen.charts.theme import INK, MUTED, Look, look
-from reportgen.charts.view import Row, View, rows, spread
+from reportgen.charts.view import View, spread
+from reportgen.evaluation.tables import Row, rows
 from reportgen.wording import capital
 
 TIPS = 36  # For all of a chart's curves together.
@@ -137,8 +138,8 @@ def class_roc(view: View) -> Plot | None:
     if not any(lines.values()):
         return None
     view.nouns = replace(view.nouns, positives="share of the class", negatives="other classes")
-    aucs = {name: view.say.figure("auc", figures.get(name, {}).get("auc")) for name in lines}
-    tips = {name: f"{name}: AUC {view.estimate('auc', figures.get(name, {}))}" for name in lines}
+    aucs = {name: view.say.figure("auc", figures.get(name, Row()).get("auc")) for name in lines}
+    tips = {name: f"{name}: AUC {view.estimate('auc', figures.get(name, Row()))}" for name in lines}
     if len(lines) > 6 or len(view.models) > 1:  # Colours then stand for models.
         return roc_panels(view, [Panel(n, f"AUC {aucs[n]}", lines[n], tip=tips[n]) for n in lines])
     plot = view.plot(view.share_axis("false_positive_rate"), view.share_axis("recall"))
@@ -165,7 +166,7 @@ def _draw_models(
         series[model] = [at for point in _through_ties(found, whole["base_rate"]) if (at := place(point))]
         plot.line(series[model], style, view.stroke(model), view.say.model(model))
         plot.tips += [(*at, _tip(view, model, p)) for at, p in spread(points, TIPS // len(names))]
-        now = cut(whole | {"threshold": view.results.thresholds[model]}) if metric else None
+        now = cut(Row(whole, threshold=view.results.thresholds[model])) if metric else None
         if now and (at := place(now)):
             plot.dot(at, style, _tip(view, model, now))
             series[model] = series[model] or [at]

@@ -8,7 +8,8 @@ from reportgen.charts.axes import Axis
 from reportgen.charts.layout import foot
 from reportgen.charts.plot import Box, Entry, Margin, Plot, Rule, Text
 from reportgen.charts.theme import ALARM, FAINT, GRID, INK, LEADING, MUTED, Look
-from reportgen.charts.view import Row, View
+from reportgen.charts.view import View
+from reportgen.evaluation.tables import Row
 
 TALLEST = 560
 _GAP = 26

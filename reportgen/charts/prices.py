@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from reportgen.charts import axes
 from reportgen.charts.axes import Axis
-from reportgen.charts.view import Row, View, rows
+from reportgen.charts.view import View
+from reportgen.evaluation.tables import Row, rows
 
 BLANKET = {"flag_none": "flag nobody", "flag_all": "flag everybody", "naive": "always the safest class"}
 
@@ -20,7 +21,7 @@ class Prices:
     def policies(self, model: str, scenario: str | None) -> dict[str, Row]:
         """Each policy that has a price, on the whole data."""
         found = rows(self._view.cost_table, model=model, by=None, scenario=scenario)
-        return {r["policy"]: r | {"cost": self.of(model, r["cost"])} for r in found if r["cost"] is not None}
+        return {r["policy"]: Row(r, cost=self.of(model, r["cost"])) for r in found if r["cost"] is not None}
 
     def text(self, cost: float | None) -> str:
         """What-if ratios count in false alarms, which are not money."""

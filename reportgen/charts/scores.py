@@ -4,7 +4,8 @@ from reportgen.charts import axes
 from reportgen.charts.axes import Axis
 from reportgen.charts.plot import Box, Entry, Label, Plot, Rule, Text
 from reportgen.charts.theme import FAINT, INK, MUTED, WARNING, WHITE, Look
-from reportgen.charts.view import View, rows
+from reportgen.charts.view import View
+from reportgen.evaluation.tables import rows
 from reportgen.wording import capital
 
 

@@ -12,7 +12,8 @@ from reportgen.charts.panels import Panel, roc_panels
 from reportgen.charts.plot import Entry, Plot
 from reportgen.charts.prices import Prices
 from reportgen.charts.theme import INK, MUTED, PALE, Look
-from reportgen.charts.view import FULL, Row, View, rows
+from reportgen.charts.view import FULL, View
+from reportgen.evaluation.tables import Row, rows
 from reportgen.metrics import REGISTRY
 
 MOST = 20
@@ -127,7 +128,7 @@ def _weak(view: View, model: str) -> set[tuple[str, str]]:
 def _marks(view: View, model: str, metric: str, names: Sequence[str]) -> list[Mark]:
     figures, weak, marks = _figures(view, model), _weak(view, model), []
     for name in names:
-        row = figures.get(name, {})
+        row = figures.get(name, Row())
         label = f"{view.say.model(model)}, {name}" if len(view.models) > 1 else name
         mark = estimate(view, metric, row, label, model)
         if (name, metric) in weak:

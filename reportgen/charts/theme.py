@@ -21,7 +21,7 @@ PANEL = "#f4f6f9"
 WHITE = "#ffffff"
 ALARM = "#b3261e"
 
-SOLID, DASHED, DOTTED = (1, 0), (4, 3), (1, 3)
+SOLID, DASHED = (1, 0), (4, 3)
 
 # Neighbours differ in lightness as well as hue, for greyscale and for the colour-blind.
 _COLOURS = (

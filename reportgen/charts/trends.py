@@ -10,7 +10,8 @@ from reportgen.charts import axes
 from reportgen.charts.axes import Axis
 from reportgen.charts.plot import XY, Band, Entry, Plot, Rule
 from reportgen.charts.theme import MUTED, WARNING, Look
-from reportgen.charts.view import FULL, HALF, Row, View, rows, spread
+from reportgen.charts.view import FULL, HALF, View, spread
+from reportgen.evaluation.tables import Row, rows
 
 HEIGHT = 200
 MOST_DOTS = 40
@@ -50,7 +51,7 @@ def stability(view: View) -> Plot | None:
     series = {m: [(r["period"], r["value"]) for r in found if r["model"] == m] for m in _models(view)}
     view.name_models(plot, {model: _draw_line(view, plot, model, points) for model, points in series.items()})
     psi = dict(series[view.model])
-    own = [row | {"psi": psi[row["period"]]} for row in _periods(view, view.model) if row["period"] in psi]
+    own = [Row(row, psi=psi[row["period"]]) for row in _periods(view, view.model) if row["period"] in psi]
     _mark_periods(view, plot, "psi", own)
     for level, name in ((0.25, "large"), (0.1, "moderate")):
         plot.level(level, f"{name} from {view.say.trimmed(level)}")

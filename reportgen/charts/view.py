@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import polars as pl
 
@@ -14,11 +14,11 @@ from reportgen.charts.ruler import Ruler
 from reportgen.charts.theme import Look, looks
 from reportgen.errors import InputError, suggestion
 from reportgen.evaluation.results import WHOLE, Results
+from reportgen.evaluation.tables import Row, rows
 from reportgen.metrics import REGISTRY
 from reportgen.wording import Wording, capital
 from reportgen.wording.voice import COUNTS, SHARES
 
-Row = dict[str, Any]
 T = TypeVar("T")
 HALF, FULL, TALL = 340, 700, 260
 
@@ -35,14 +35,6 @@ class Request:
     width: int | None = None
     height: int | None = None
     alt: str = ""
-
-
-def rows(table: pl.DataFrame, *conditions: pl.Expr, **keys: Any) -> list[Row]:
-    """The rows with these keys, None matching null."""
-    if table.is_empty():
-        return []
-    matches = (pl.col(key).is_null() if v is None else pl.col(key) == v for key, v in keys.items())
-    return table.filter(*conditions, *matches).to_dicts()
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:

@@ -6,10 +6,11 @@ import polars as pl
 
 from reportgen.document.budget import Budget, plan
 from reportgen.evaluation.results import WHOLE, Results
+from reportgen.evaluation.tables import rows
 from reportgen.findings import Finding, checks, costs, explanations, stakes, summarise, targets
 from reportgen.findings.gates import GateCheck, check_gates
 from reportgen.findings.lead import Standing
-from reportgen.findings.reading import Reading, rows
+from reportgen.findings.reading import Reading
 from reportgen.metrics import REGISTRY
 
 TITLES = {

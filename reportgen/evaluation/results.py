@@ -96,6 +96,11 @@ class Results:
     # With an engine: model, by, segment, period, class, auc_bound (the most that bins can have moved AUC).
     auc_bounds: pl.DataFrame = field(default_factory=pl.DataFrame)
 
+    @property
+    def hides_absent_models(self) -> bool:
+        """An audience may not learn the name of a stacked model that scored only other audiences' rows."""
+        return bool(self.description.filters and self.settings.model)
+
     def whole(self, model: str) -> dict[str, Any]:
         """A model's row of `figures` for the whole data."""
         return self.figures.row(by_predicate=WHOLE & (pl.col("model") == model), named=True)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from reportgen.findings.reading import Reading, Row, rate, rows
+from reportgen.evaluation.tables import Row, rows
+from reportgen.findings.reading import Reading, rate
 
 # Each limit: the rate that it bounds, as one cell's share of two, and the side that is allowed.
 _LIMITS = {

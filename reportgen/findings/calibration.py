@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from reportgen.evaluation.tables import Row, rows
 from reportgen.findings.finding import Finding
-from reportgen.findings.reading import Reading, Row, rows
+from reportgen.findings.reading import Reading
 
 # With enough cases any gap is beyond noise. One this wide, or this many times out, also changes decisions.
 _WIDE_GAP = 0.1

@@ -82,8 +82,7 @@ def since_last_run(reading: Reading) -> Iterator[Finding]:
 
 def absent_models(reading: Reading) -> Iterator[Finding]:
     description, cases = reading.results.description, reading.nouns.cases
-    # An audience may not learn the name of a model that scored only other audiences' rows.
-    is_private = bool(description.filters and reading.settings.model)
+    is_private = reading.results.hides_absent_models
     for model in description.absent:
         is_champion = model == reading.settings.champion
         if is_private and not is_champion:

@@ -112,8 +112,10 @@ class _Checker:
         return names if wanted is None else [wanted]
 
     def _absent(self, demand: Demand, model: str) -> GateCheck:
-        brief = f"{shorten(clean(model), 40)} predicted none of these {self.w.nouns.cases}"
-        text = f"The model {brief}, so its {self.demands.name} is undefined."
+        model = "" if self.results.hides_absent_models else model
+        subject = f"The model “{shorten(clean(model), 40)}”" if model else "A model"
+        brief = f"{subject} made no predictions for these {self.w.nouns.cases}"
+        text = f"{brief}, so its {self.demands.name} is undefined."
         return GateCheck("failed", text, brief, self._demand(demand), self.gate.metric, model)
 
     def _check_class(self) -> None:

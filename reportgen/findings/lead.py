@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import Literal
 
+from reportgen.evaluation.tables import Row, rows, turned
 from reportgen.findings import aims
-from reportgen.findings.reading import Reading, Row, rows
+from reportgen.findings.reading import Reading
 
 SIGNIFICANCE = 0.05
 _POLICIES = {"cost": "current", "best_cost": "best"}
@@ -106,9 +107,7 @@ class Standing:
         scenario = (scenario or self._reading.scenario) if metric in _POLICIES else None
         if row := self._pairs.get((model, other, metric, scenario)):
             return row
-        row = self._pairs.get((other, model, metric, scenario), Row())
-        mirror = {"difference": "difference", "low": "high", "high": "low"}
-        return Row(row | {to: -row[source] for to, source in mirror.items() if row[source] is not None})
+        return turned(self._pairs.get((other, model, metric, scenario), Row()))
 
     def beats(self, model: str, other: str, metric: str | None = None, scenario: str | None = None) -> bool:
         """Better by more than noise, after adjusting for the number of comparisons."""

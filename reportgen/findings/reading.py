@@ -1,32 +1,16 @@
 """What every rule needs at hand: the whole data's figures as plain rows, and the report's words."""
 
 from functools import cached_property
-from typing import Any, Literal
-
-import polars as pl
+from typing import Literal
 
 from reportgen.evaluation.results import WHOLE, Results
+from reportgen.evaluation.tables import Row, rows
 from reportgen.settings.costs import Cost
 from reportgen.wording import Wording, capital
 
 Goal = Literal["top", "limit", "cost", "accuracy", "unstated"]
 # A band that starts here or higher counts as doing well.
 _WELL = {"auc": 0.75, "kappa": 0.4}
-
-
-class Row(dict[str, Any]):
-    """A row of a result table. A figure that the input doesn't support is None, like an undefined one."""
-
-    def __missing__(self, key: str) -> None:
-        return None
-
-
-def rows(table: pl.DataFrame, *conditions: pl.Expr, **equal: Any) -> list[Row]:
-    """The rows that meet the conditions and hold the given values. None matches null."""
-    if table.is_empty():
-        return []
-    tests = [*conditions, *(pl.col(key).eq_missing(value) for key, value in equal.items())]
-    return [Row(row) for row in (table.filter(tests) if tests else table).iter_rows(named=True)]
 
 
 class Reading:

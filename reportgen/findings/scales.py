@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from reportgen.evaluation.tables import Row
 from reportgen.findings.finding import Finding
-from reportgen.findings.reading import Reading, Row
+from reportgen.findings.reading import Reading
 from reportgen.wording import clean
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from reportgen.evaluation.tables import Row, rows
 from reportgen.findings.finding import Finding
-from reportgen.findings.reading import Reading, Row, rows
+from reportgen.findings.reading import Reading
 from reportgen.wording import capital, clean, join, shorten
 
 # With enough cases any gap is beyond noise. One this wide, or this many times over, is worth a sentence.

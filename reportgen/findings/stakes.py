@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from reportgen.evaluation.tables import rows
 from reportgen.findings import targets
 from reportgen.findings.costs import BASELINES
 from reportgen.findings.finding import Finding
 from reportgen.findings.models import switch_costs
-from reportgen.findings.reading import Reading, rows
+from reportgen.findings.reading import Reading
 from reportgen.findings.segments import MEASURES
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from reportgen.evaluation.tables import Row
 from reportgen.findings.aims import within_limit
 from reportgen.findings.finding import Finding
-from reportgen.findings.reading import Reading, Row, rate
+from reportgen.findings.reading import Reading, rate
 from reportgen.wording import capital, join
 
 

@@ -2,8 +2,9 @@
 
 import math
 
+from reportgen.evaluation.tables import Row
 from reportgen.findings.finding import Finding
-from reportgen.findings.reading import Reading, Row
+from reportgen.findings.reading import Reading
 
 # Pure noise falls clearly under 0.5 once in forty reports, but with enough cases it doesn't fall far.
 _INVERTED = 0.47

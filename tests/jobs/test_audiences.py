@@ -6,9 +6,10 @@ import polars as pl
 import pytest
 from pypdf import PdfReader
 
-from reportgen import InputError, sources
+from reportgen import InputError
 from reportgen.jobs.audiences import folded, readers_of
 from reportgen.settings import load_settings
+from reportgen.sources import loading
 from tests.jobs.office import BOARD, EAST, MONDAY, NEXT_MONDAY, OWNER, REGIONS, WEST, Office, dated, statuses
 
 IN_WEST = pl.col("region") == "West"
@@ -81,7 +82,7 @@ def test_an_audiences_figures_are_those_of_its_rows_alone(office):
 
 
 def test_the_data_is_read_once_for_all_audiences(office):
-    with mock.patch.object(sources, "load", wraps=sources.load) as load:
+    with mock.patch.object(loading, "read_rows", wraps=loading.read_rows) as load:
         assert len(office.set(audience=REGIONS).run().files) == 3
     assert load.call_count == 1
 

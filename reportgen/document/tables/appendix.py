@@ -11,7 +11,7 @@ from reportgen.document.tables.sheets import Sheet, sheets
 from reportgen.document.tables.table import Cell, Column, build
 from reportgen.errors import InputError
 from reportgen.evaluation.results import WHOLE
-from reportgen.findings.reading import Row, rows
+from reportgen.evaluation.tables import Row, rows
 from reportgen.metrics import REGISTRY
 from reportgen.wording import DASH, Wording, short_names
 from reportgen.wording.voice import COUNTS

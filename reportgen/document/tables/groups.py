@@ -17,8 +17,8 @@ from reportgen.document.tables.table import (
     noun_title,
     with_interval,
 )
+from reportgen.evaluation.tables import Row, rows
 from reportgen.findings.classes import class_rows
-from reportgen.findings.reading import Row, rows
 from reportgen.wording import DASH, shorten
 
 MOST_PERIODS, MOST_CLASSES = 14, 40

@@ -2,7 +2,7 @@
 
 from reportgen.document.report import Report
 from reportgen.document.tables.table import Cell, Table, build, count, noun_title
-from reportgen.findings.reading import Row, rows
+from reportgen.evaluation.tables import Row, rows
 
 
 def deciles(report: Report) -> Table:

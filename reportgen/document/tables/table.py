@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.charts.ruler import Ruler
 from reportgen.document.report import Report
-from reportgen.findings.reading import Row
+from reportgen.evaluation.tables import Row
 from reportgen.metrics import REGISTRY
 from reportgen.wording import DASH, capital, shorten
 
