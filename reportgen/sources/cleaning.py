@@ -8,7 +8,7 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 from reportgen.sources import dates, limits
-from reportgen.sources.mappings import Distinct, categories
+from reportgen.sources.mappings import SMALL_CODES, Distinct, are_codes, categories
 from reportgen.sources.names import Field
 from reportgen.sources.reading import position
 from reportgen.sources.roles import Roles
@@ -29,7 +29,7 @@ def most_spellings(role: str) -> int:
 def distinct_values(values: pl.Series, role: str, column: Field) -> Distinct:
     most = most_spellings(role)
     # A sample settles it at once for a score or an id, whose values would be slow to count.
-    if not isinstance(values.dtype, pl.Categorical) and values.head(_SAMPLE).n_unique() > most:
+    if not (isinstance(values.dtype, pl.Categorical) or are_codes(values)) and values.head(_SAMPLE).n_unique() > most:
         raise limits.too_many(column.name, role)
     counts = _count_values(values)
     if len(counts) > most:
@@ -38,10 +38,13 @@ def distinct_values(values: pl.Series, role: str, column: Field) -> Distinct:
 
 
 def _count_values(values: pl.Series) -> pl.DataFrame:
-    if not isinstance(values.dtype, pl.Categorical):
+    if isinstance(values.dtype, pl.Categorical):
+        names = values.dtype.categories.to_series()
+    elif are_codes(values):
+        names = pl.int_range(SMALL_CODES, eager=True)
+    else:
         return values.rename("value").value_counts(name="rows").drop_nulls()
     # Counting by code is four times faster than hashing.
-    names = values.dtype.categories.to_series()
     counts = np.zeros(len(names), np.int64)
     for chunk in values.to_physical().drop_nulls().get_chunks():
         counts += np.bincount(chunk.to_numpy(), minlength=len(names))

@@ -17,6 +17,8 @@ from reportgen.sources.classes import Classes, settle_classes
 from reportgen.sources.roles import Roles
 from reportgen.sources.segments import MISSING_SEGMENT, display_order, name_values
 
+SMALL_CODES = 256
+
 
 @dataclass(frozen=True)
 class Distinct:
@@ -85,12 +87,18 @@ def categories(column: pl.Series) -> list[str]:
     return column.dtype.categories.to_list()
 
 
+def are_codes(values: pl.Series) -> bool:
+    """Whole numbers that are small enough to serve as their own codes, as 0 and 1 are."""
+    is_plain = values.dtype in (pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32)
+    return is_plain and values.min() in range(SMALL_CODES) and values.max() in range(SMALL_CODES)
+
+
 def recode(column: str, old: pl.Series, new: pl.Series) -> pl.Expr:
     """Replace each of a column's values. `old` lists them all; null stays null."""
     values = pl.col(column)
     if old.is_empty():
         return pl.when(values.is_not_null()).then(pl.lit(None, new.dtype)).alias(column)
-    if isinstance(old.dtype, pl.Categorical | pl.Enum | pl.Boolean):
+    if isinstance(old.dtype, pl.Categorical | pl.Enum | pl.Boolean) or are_codes(old):
         # Looking up by code is five times faster than `replace_strict`, which hashes every row.
         codes = old.to_physical().cast(pl.UInt32).to_list()
         places: list[int] = [0] * (max(codes) + 1)
