@@ -71,6 +71,19 @@ def _apply(metric: Metric, cell: Callable[[str], pl.Expr]) -> pl.Expr:
     return value
 
 
+def _summed(truth: pl.Expr, said: pl.Expr, worth: pl.Expr | None, needed: set[str]) -> pl.Expr:
+    """The needed cells as a struct, in which each is summed once however often a formula reads it."""
+    masks = {"tp": truth & said, "fp": ~truth & said, "fn": truth & ~said, "tn": ~truth & ~said}
+    sums = {name: (masks[name] if worth is None else masks[name] * worth).sum() for name in sorted(needed)}
+    # In groups each sum is a pass over the rows, while a count is free. Whole numbers subtract exactly.
+    by_subtraction = worth is None and len(sums) == len(CELLS)
+    if by_subtraction:
+        sums["tn"] = (truth == said).count()
+    cells = pl.struct(total.cast(pl.Float64).alias(name) for name, total in sums.items())
+    rest = pl.field("tn") - pl.field("tp") - pl.field("fp") - pl.field("fn")
+    return cells.struct.with_fields(rest) if by_subtraction else cells
+
+
 def _expression(metric: Metric) -> DecisionMetric:
     def expression(
         actual: Column,
@@ -83,14 +96,7 @@ def _expression(metric: Metric) -> DecisionMetric:
             raise TypeError(f"{metric.key}() needs the predicted classes as its second argument")
         truth, said = flags(actual), flags(actual if predicted is None else predicted)
         worth = weights(count, weight)
-        masks = {"tp": truth & said, "fp": ~truth & said, "fn": truth & ~said, "tn": ~truth & ~said}
-        needed = _apply(metric, pl.col).meta.root_names()
-        # Inside a struct each cell is summed once, however often the formula reads it.
-        matrix = pl.struct(
-            (mask if worth is None else mask * worth).sum().cast(pl.Float64).alias(name)
-            for name, mask in masks.items()
-            if name in needed
-        )
+        matrix = _summed(truth, said, worth, set(_apply(metric, pl.col).meta.root_names()))
         value = _apply(metric, pl.field)
         if metric.is_count and worth is None:
             value = value.cast(pl.Int64)
