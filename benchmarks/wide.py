@@ -130,7 +130,7 @@ def _ratios(frame, grouped):
 def expressions(rows):
     header(f"Times faster than polars-ds: {rows:,} rows, then ten times that", *_counterparts(ACTUAL))
     grouped = {"20 segments": predictions, "5,000 segments": SHAPES["5,000 segments"]}
-    grouped["Groups of 100 rows"] = lambda size: predictions(size, segments=size // 100)
+    grouped["Groups of 50 rows"] = lambda size: predictions(size, segments=size // 50)
     for name, make in (SHAPES | grouped).items():
         small, large = (list(_ratios(make(size), name in grouped)) for size in (rows, 10 * rows))
         line(name, *(f"{a:.1f}, {b:.1f}" if a else "fails" for a, b in zip(small, large, strict=True)))
@@ -138,7 +138,7 @@ def expressions(rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000, help="the usual size")
+    parser.add_argument("--rows", type=int, default=500_000, help="the usual size")
     parser.add_argument("--only", choices=["expressions", *FEATURES], nargs="+")
     options = parser.parse_args()
     if names := [name for name in FEATURES if not options.only or name in options.only]:

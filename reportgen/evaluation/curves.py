@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.evaluation.breakdown import Breakdown
 from reportgen.evaluation.frames import Piece
 from reportgen.evaluation.pricing import as_written
-from reportgen.metrics.runs import Array, distinct
+from reportgen.metrics.runs import Array
 from reportgen.metrics.score_table import Ladder, ScoreTable, Side
 
 COLUMNS = "model by segment class threshold tp fp fn tn"
@@ -37,7 +37,7 @@ def thinned(table: ScoreTable, steps: int, extra: Sequence[float] | Array = ()) 
     with np.errstate(over="ignore"):
         given = np.asarray(extra, dtype=table.positive.scores.dtype)
     cuts = [given[~np.isnan(given)], *(quantiles(side, shares) for side in table.sides)]
-    return table.at(distinct(np.concatenate(cuts))[::-1])
+    return table.at(np.unique(np.concatenate(cuts))[::-1])
 
 
 def curve(ladder: Ladder) -> dict[str, Array]:

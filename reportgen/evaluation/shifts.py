@@ -12,7 +12,7 @@ from reportgen.evaluation.inference import ALPHA, ENOUGH, arcsine, share_z, uppe
 from reportgen.evaluation.intervals import auc_variance
 from reportgen.evaluation.plan import Plan
 from reportgen.evaluation.top import tenths
-from reportgen.metrics.runs import Array, Runs, distinct, divide
+from reportgen.metrics.runs import Array, Runs, divide
 from reportgen.metrics.score_table import ScoreTable
 
 COLUMNS = "model by segment period metric value reference p_value alarm"
@@ -120,7 +120,7 @@ def _rates(found: Breakdown, decides: bool) -> Iterator[dict[str, Any]]:
 def _stability(found: Breakdown, table: ScoreTable) -> dict[str, Any]:
     """The population stability index, over the tenths of the first period that is large enough to judge."""
     first, size = int(found.measures["too_few"].argmin()), found.measures["effective_n"]
-    ends = distinct(tenths(table.group(first))[0].cuts[:-1])
+    ends = np.unique(tenths(table.group(first))[0].cuts[:-1])
     cuts = np.append(np.full(1, -np.inf, ends.dtype), ends)
     ladder = table.at(np.tile(cuts, len(size)), Runs(np.arange(len(size) + 1) * len(cuts)))
     at_least = (ladder.negative.at_least() + ladder.positive.at_least()).reshape(len(size), -1)

@@ -15,8 +15,8 @@ Array = NDArray[Any]
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Below this many values a piece of work is over before a thread has started.
-THREADED = 50_000
+# Below this many values a piece of work is too short for threads to pay.
+THREADED = 400_000
 # Searching a block at a time narrows the haystack to what fits the processor's cache.
 SEARCH_BLOCK = 8_192
 SUM_BLOCK = 131_072
@@ -26,7 +26,8 @@ def in_threads(work: Callable[[T], R], items: Sequence[T], size: float) -> list[
     """Map `work` over items that hold `size` values in all. NumPy and Polars release the GIL."""
     if len(items) < 2 or size < THREADED or size / len(items) < SEARCH_BLOCK / 2:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(min(pl.thread_pool_size(), len(items))) as pool:
+    # With one thread more than cores, three models on two cores leave neither idle.
+    with ThreadPoolExecutor(min(pl.thread_pool_size() + 1, len(items))) as pool:
         return list(pool.map(work, items))
 
 
@@ -34,12 +35,6 @@ def divide(top: Array, bottom: Array | float) -> Array:
     """A quotient that is NaN where the denominator is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.divide(top, np.where(bottom == 0, np.nan, bottom))
-
-
-def distinct(values: Array) -> Array:
-    """As `np.unique`, whose first call imports `numpy.ma`."""
-    values = np.sort(values)
-    return np.append(values[:1], values[1:][values[1:] != values[:-1]])
 
 
 @dataclass(frozen=True)
@@ -129,7 +124,7 @@ class Runs:
         """The values, ascending within each group."""
         values = values if values.flags.writeable else values.copy()
         pieces = [values[start:end] for start, end in self.spans() if end - start > 1]
-        if len(pieces) == 1 and len(pieces[0]) > 10 * THREADED:
+        if len(pieces) == 1 and len(pieces[0]) > THREADED:
             # Halves split at the median can be sorted side by side.
             middle = len(pieces[0]) // 2
             pieces[0].partition(middle)

@@ -29,7 +29,10 @@ def most_spellings(role: str) -> int:
 def distinct_values(values: pl.Series, role: str, column: Field) -> Distinct:
     most = most_spellings(role)
     # A sample settles it at once for a score or an id, whose values would be slow to count.
-    if not (isinstance(values.dtype, pl.Categorical) or are_codes(values)) and values.head(_SAMPLE).n_unique() > most:
+    if (
+        not (isinstance(values.dtype, pl.Categorical) or are_codes(values))
+        and values.head(_SAMPLE).n_unique() > most
+    ):
         raise limits.too_many(column.name, role)
     counts = _count_values(values)
     if len(counts) > most:
