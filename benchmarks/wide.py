@@ -2,6 +2,8 @@
 
 import argparse
 import tempfile
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -120,11 +122,12 @@ def _ratios(frame, grouped):
     run = frame.group_by("segment").agg if grouped else frame.select
     actual = ("Yes" if frame["actual"].dtype == pl.String else 1) == ACTUAL
     for name, (ours, theirs) in _counterparts(actual).items():
-        if grouped and name == "four cells":
-            yield None  # polars-ds 0.13 panics on its confusion matrix in a group_by.
-            continue
-        seconds = [call(lambda e=e: run(e), budget=0.5).seconds for e in (theirs, ours)]
-        yield seconds[0] / seconds[1]
+        # polars-ds 0.13 panics on its confusion matrix in groups, and fails on some groups of one class.
+        peer = None
+        if not (grouped and name == "four cells"):
+            with suppress(pl.exceptions.ComputeError):
+                peer = call(partial(run, theirs), budget=0.5)
+        yield peer and peer.seconds / call(partial(run, ours), budget=0.5).seconds
 
 
 def expressions(rows):
@@ -133,7 +136,9 @@ def expressions(rows):
     grouped["Groups of 50 rows"] = lambda size: predictions(size, segments=size // 50)
     for name, make in (SHAPES | grouped).items():
         small, large = (list(_ratios(make(size), name in grouped)) for size in (rows, 10 * rows))
-        line(name, *(f"{a:.1f}, {b:.1f}" if a else "fails" for a, b in zip(small, large, strict=True)))
+        line(
+            name, *(f"{a:.1f}, {b:.1f}" if a and b else "it fails" for a, b in zip(small, large, strict=True))
+        )
 
 
 def main():

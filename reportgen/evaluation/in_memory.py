@@ -9,7 +9,7 @@ from reportgen.evaluation import row_values
 from reportgen.evaluation.periods import period_start
 from reportgen.evaluation.plan import Plan
 from reportgen.evaluation.reducer import PERIOD, Products, RowValue, placements
-from reportgen.metrics.runs import Array, in_threads
+from reportgen.metrics.runs import Array, argsort, in_threads
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.sources.predictions import Model
 
@@ -87,5 +87,5 @@ class InMemory:
 
 def _place(table: ScoreTable, index: int, scores: Array, out: Array) -> None:
     # Looking scores up in sorted order is several times faster than in row order, sort included.
-    order = scores.argsort()
+    order = argsort(scores)
     out[order] = placements(table, index, scores[order])

@@ -37,6 +37,21 @@ def divide(top: Array, bottom: Array | float) -> Array:
         return np.divide(top, np.where(bottom == 0, np.nan, bottom))
 
 
+def argsort(values: Array) -> Array:
+    """As `np.argsort`, which on long arrays misses the cache at every step."""
+    if len(values) < THREADED:
+        return values.argsort()
+    # With each value's place written over its last bits, a plain sort carries the places along.
+    place_bits = (1 << len(values).bit_length()) - 1
+    packed = values.astype(np.float64).clip(-1e308, 1e308).view(np.int64)
+    packed &= ~place_bits
+    packed |= np.arange(len(values))
+    packed.view(np.float64).sort()
+    packed &= place_bits
+    # Only values that differ in those bits alone can be out of order, and a stable sort is quick at that.
+    return packed[values[packed].argsort(kind="stable")]
+
+
 @dataclass(frozen=True)
 class Runs:
     """Group `g` occupies `edges[g]:edges[g + 1]` of an array. A group may be empty."""
@@ -137,7 +152,7 @@ class Runs:
         order = np.empty(len(values), dtype=np.int64)
 
         def fill(span: tuple[int, int]) -> None:
-            order[span[0] : span[1]] = values[span[0] : span[1]].argsort()
+            order[span[0] : span[1]] = argsort(values[span[0] : span[1]])
 
         in_threads(fill, list(self.spans()), len(values))
         order += self.spread(self.edges[:-1])

@@ -1,0 +1,20 @@
+import numpy as np
+import pytest
+
+from reportgen.metrics.runs import argsort
+
+RNG = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        RNG.normal(size=450_000),
+        RNG.normal(size=450_000).astype(np.float32),
+        1 - RNG.integers(0, 5_000, 450_000) * 2.0**-53,
+        RNG.choice([-np.inf, -1.7e308, -5e-324, -0.0, 0.0, 5e-324, 1.7e308, np.inf], 450_000),
+    ],
+)
+def test_argsort_is_exact_where_only_the_last_bits_differ(values):
+    order = argsort(values)
+    assert (values[order] == np.sort(values)).all() and (np.sort(order) == np.arange(len(values))).all()
