@@ -7,6 +7,7 @@ from reportgen.charts.ladder import Column, Mark, estimate, ladder, reach
 from reportgen.charts.plot import Entry, Plot
 from reportgen.charts.theme import FAINT, INK, WHITE, Look, mix
 from reportgen.charts.view import FULL, HALF, View
+from reportgen.evaluation.inference import ALPHA
 from reportgen.evaluation.tables import Row, rows, turned
 
 _MULTICLASS_RATES = {
@@ -99,6 +100,6 @@ def _difference(view: View, pair: Row, label: str) -> Mark:
 
     text = written(pair["difference"])
     interval = "" if pair["low"] is None else f" ({written(pair['low'])} to {written(pair['high'])})"
-    real = pair["p_adjusted"] is not None and pair["p_adjusted"] < 0.05
+    real = pair["p_adjusted"] is not None and pair["p_adjusted"] < ALPHA
     tip = f"{label}: {text}{interval}"
     return Mark(pair["difference"], Look(INK), text, tip, pair["low"], pair["high"], ring=not real)

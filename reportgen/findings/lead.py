@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import Literal
 
+from reportgen.evaluation.inference import ALPHA
 from reportgen.evaluation.tables import Row, rows, turned
 from reportgen.findings import aims
 from reportgen.findings.reading import Reading
 
-SIGNIFICANCE = 0.05
 _POLICIES = {"cost": "current", "best_cost": "best"}
 Doubt = Literal["cases", "kappa", "goal"]
 
@@ -115,4 +115,4 @@ class Standing:
         row = self.pair(model, other, metric, scenario)
         if row["p_adjusted"] is None or any(self._reading.whole[m]["too_few"] for m in (model, other)):
             return False
-        return bool(row["p_adjusted"] < SIGNIFICANCE and (row["difference"] < 0) == (metric in _POLICIES))
+        return bool(row["p_adjusted"] < ALPHA and (row["difference"] < 0) == (metric in _POLICIES))

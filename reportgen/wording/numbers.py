@@ -5,6 +5,7 @@ import struct
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 
+from reportgen.evaluation.inference import ALPHA
 from reportgen.wording.text import clean
 
 DASH = "–"  # Stands for a figure that is undefined.
@@ -126,7 +127,7 @@ class Numbers:
         if value < 0.001:
             return f"<{_SPACE}{self.number(0.001, 3)}"
         digits = 3 if value < 0.1 else 2
-        while (round(value, digits) < 0.05) != (value < 0.05) and digits < 8:
+        while (round(value, digits) < ALPHA) != (value < ALPHA) and digits < 8:
             digits += 1
         return self.number(value, digits)
 

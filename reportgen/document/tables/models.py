@@ -5,9 +5,9 @@ import polars as pl
 from reportgen.document.budget import MOST_MODELS
 from reportgen.document.report import Report
 from reportgen.document.tables.table import Cell, Column, Table, build, custom, figure, money, more_models
+from reportgen.evaluation.inference import ALPHA
 from reportgen.evaluation.tables import Row, rows
 from reportgen.findings.explanations import explain, label
-from reportgen.findings.lead import SIGNIFICANCE
 from reportgen.findings.reading import rate
 from reportgen.findings.targets import limited
 from reportgen.wording import DASH, short_names
@@ -147,7 +147,7 @@ def comparisons(report: Report, most: int = 14) -> Table:
     def verdict(row: Row) -> Cell:
         if row["p_adjusted"] is None:
             return Cell("can’t be tested", style="faint")
-        if row["p_adjusted"] >= SIGNIFICANCE:
+        if row["p_adjusted"] >= ALPHA:
             return Cell("could be noise", style="faint")
         wins = standing.beats(lead, row["other"], row["metric"])
         return Cell(short[lead if wins else row["other"]], style="strong" if wins else "bad")
