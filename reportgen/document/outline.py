@@ -23,8 +23,7 @@ class Outline:
 
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._declared = {name: declared(name) for name in SECTIONS}
-        self._declared |= {name: declared(name, validation.__name__) for name in validation.NAMES}
+        self._declared = declared()
         self._built: dict[str, list[Block]] = {}
         self._said: set[object] = set()
 

@@ -12,8 +12,8 @@ from reportgen.messages import N_
 from reportgen.metrics import REGISTRY
 from reportgen.statistics import ALPHA
 from reportgen.wording import Wording
-from reportgen.wording.findings.statement import Statement
 from reportgen.wording.gates import GateStatement, gate_statements
+from reportgen.wording.statement import Statement
 from reportgen.wording.summary import summarise
 from reportgen.wording.summary.standpoint import DATA_ACTIONS
 

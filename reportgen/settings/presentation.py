@@ -12,21 +12,11 @@ from reportgen.settings.base import Group, Location, Many, Table, beside_job, fl
 TEMPLATES = ("standard", "brief", "validation")
 FONT_FILES = (".ttf", ".otf")
 
-# In their default order. Each is declared in the module of its name in `document/sections/`.
+# In their default order. Each is declared in `document/sections/`.
 SECTIONS = (
     *("summary", "commentary", "findings", "top", "limit", "decisions", "classes", "ranking", "costs"),
-    *(
-        "models",
-        "held_out",
-        "segments",
-        "blind_spots",
-        "fairness",
-        "calibration",
-        "trends",
-        "pending",
-        "methods",
-        "glossary",
-    ),
+    *("models", "held_out", "segments", "blind_spots", "fairness", "calibration", "trends", "pending"),
+    *("methods", "glossary"),
 )
 
 

@@ -9,7 +9,7 @@ from reportgen.evaluation.results import Results
 from reportgen.frozen import frozen
 from reportgen.messages import N_
 from reportgen.metrics import FIGURES, unit_of
-from reportgen.wording.findings.statement import Sentences, state, words
+from reportgen.wording.statement import Sentences, state, words
 from reportgen.wording.text import clean, shorten
 from reportgen.wording.voice import Wording
 

@@ -1,7 +1,5 @@
 import dataclasses
-import sys
 from collections import Counter
-from types import SimpleNamespace
 
 import pytest
 from markupsafe import Markup
@@ -9,7 +7,7 @@ from markupsafe import Markup
 from reportgen.document import blocks, outline
 from reportgen.document.lengths import PAGE_HEIGHTS, height
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import declared, section
 from reportgen.document.writers import templating
 from tests.document.pages import html, pdf, reader, styled, text_of
 
@@ -50,11 +48,13 @@ def test_the_length_that_the_blocks_suggest_is_near_the_printed_one(two_models):
     assert estimate == pytest.approx(len(reader(pdf(two_models)).pages), abs=1.5)
 
 
-def test_a_new_section_needs_only_its_module_and_its_name(two_models, monkeypatch):
-    section = Section(
-        "Weather", lambda report: [blocks.Heading("Fair", "headline"), blocks.Paragraph("Dry.")]
-    )
-    monkeypatch.setitem(sys.modules, "reportgen.document.sections.weather", SimpleNamespace(SECTION=section))
+def test_a_new_section_needs_only_its_function_and_its_name(two_models, monkeypatch):
+    monkeypatch.setitem(declared(), "weather", None)  # So that it is taken out again.
+
+    @section("Weather")
+    def weather(report):
+        return [blocks.Heading("Fair", "headline"), blocks.Paragraph("Dry.")]
+
     for module in (outline, templating):
         monkeypatch.setattr(module, "SECTIONS", (*module.SECTIONS, "weather"))
     monkeypatch.setattr(templating, "environment", templating.environment.__wrapped__)

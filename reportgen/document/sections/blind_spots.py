@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.advice.data_checks import spoiled
 from reportgen.document.blocks import Block, Cell, Chart, Charts, Heading, Paragraph, Table, sentences
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import section
 from reportgen.document.tables.columns import build, count
 from reportgen.evaluation.tables import Row, rows
 from reportgen.messages import N_
@@ -29,7 +29,8 @@ _SKIPPED = {
 }
 
 
-def blocks(report: Report) -> Iterator[Block]:
+@section(N_("Blind spots"), lambda report: report.settings.explore)
+def blind_spots(report: Report) -> Iterator[Block]:
     w, spots = report.words, report.found("blind_spot")
     model, tests = w.name(report.lead), report.results.test("blind_spots", report.lead)["value"]
     if spots[1:]:
@@ -125,6 +126,3 @@ def _scope(report: Report, tests: float | None) -> str:
     return sentences(
         searched, *(w.say(_SKIPPED[why], columns=listed(names)) for why, names in skipped.items() if names)
     )
-
-
-SECTION = Section(N_("Blind spots"), blocks, lambda report: report.settings.explore)

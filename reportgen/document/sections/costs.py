@@ -5,14 +5,9 @@ from collections.abc import Iterator
 from reportgen.document import tables
 from reportgen.document.blocks import Block, Chart, Charts, Heading, Paragraph, WhatIf, charts_of, sentences
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import section
 from reportgen.messages import N_
 from reportgen.wording import goals
-
-
-def blocks(report: Report) -> Iterator[Block]:
-    yield from _scenarios(report, report.scenario) if report.scenario else _what_ifs(report)
-    yield WhatIf()
 
 
 def curves(report: Report) -> Charts:
@@ -95,4 +90,7 @@ def _applies(report: Report) -> object:
     return report.scenario or (len(report.results.what_if) and report.lead_figures["base_rate"] not in (0, 1))
 
 
-SECTION = Section(N_("Costs"), blocks, _applies)
+@section(N_("Costs"), _applies)
+def costs(report: Report) -> Iterator[Block]:
+    yield from _scenarios(report, report.scenario) if report.scenario else _what_ifs(report)
+    yield WhatIf()

@@ -1,4 +1,4 @@
-"""What today's decision gets right and wrong, beside the advised one or the naive model."""
+"""What the decisions get right and wrong, in all and class by class."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ from reportgen.document.blocks import (
     sentences,
 )
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import section
 from reportgen.evaluation.tables import Row
 from reportgen.messages import N_
 from reportgen.metrics.cells import of_counts
@@ -32,7 +32,9 @@ _MANY = (
 )
 
 
-def blocks(report: Report) -> Iterator[Block]:
+@section(N_("Right and wrong"), lambda r: r.results.whole(r.decider)["accuracy"] is not None)
+def decisions(report: Report) -> Iterator[Block]:
+    """What today's decision gets right and wrong, beside the advised one or the naive model."""
     yield from _two_classes(report) if report.is_binary else _many_classes(report)
     yield from (Callout([finding.text], finding.headline) for finding in report.found("which_metric"))
 
@@ -132,4 +134,11 @@ def _matrix(report: Report, caption: str, cells: Row) -> Table:
     return Table(titles, lines, caption=caption, role="matrix")
 
 
-SECTION = Section(N_("Right and wrong"), blocks, lambda r: r.results.whole(r.decider)["accuracy"] is not None)
+@section(N_("Class by class"), lambda report: not report.is_binary)
+def classes(report: Report) -> Iterator[Block]:
+    """Each class against the rest."""
+    say = report.words.say
+    yield Heading(report.heading("weak_class") or say("How each class fares"), "headline")
+    yield Paragraph(say("Each class is judged against all the others together. Brackets hold 95% intervals."))
+    yield charts_of("class_roc")
+    yield tables.classes(report)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.advice.rules.fairness import unsettled
 from reportgen.document.blocks import Block, Chart, Charts, Facts, Heading, Paragraph, sentences
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import section
 from reportgen.document.tables import fairness as tables
 from reportgen.evaluation.tables import Row, rows
 from reportgen.messages import N_
@@ -44,7 +44,8 @@ _MEASURES = (
 )
 
 
-def blocks(report: Report) -> Iterator[Block]:
+@section(N_("Fairness"), lambda report: report.settings.protected)
+def fairness(report: Report) -> Iterator[Block]:
     w, protected = report.words, report.results.description.protected
     yield Heading(_headline(report), "headline")
     yield Paragraph(
@@ -141,6 +142,3 @@ def _reference(report: Report, row: Row) -> str:
         ),
         w.say("The reference is the best treated of the groups that are too large to be on top by luck."),
     )
-
-
-SECTION = Section(N_("Fairness"), blocks, lambda report: report.settings.protected)

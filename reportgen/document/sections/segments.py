@@ -7,38 +7,15 @@ from reportgen.document import tables
 from reportgen.document.blocks import Block, Chart, Charts, Heading, Paragraph, sentences
 from reportgen.document.lengths import height
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import section
 from reportgen.document.tables.groups import MOST_SEGMENTS
 from reportgen.evaluation.grouping import EACH, Scope
 from reportgen.evaluation.tables import pick, rows
 from reportgen.messages import N_
-from reportgen.wording.findings.statement import Statement
+from reportgen.wording.statement import Statement
 
 _MOST_CHARTED = 2  # Breakdowns.
 _OVERVIEW = 600  # The height to keep for the breakdowns that get only a line each.
-
-
-def blocks(report: Report) -> Iterator[Block]:
-    w, weak = report.words, report.found("weak_segment")
-    if weak[1:] and not any(finding.is_bad for finding in weak):
-        heading = w.say("{n} segments are simply harder than the rest", n=w.count(len(weak)))
-    elif weak[1:]:
-        heading = w.say("{Model} is weaker in {n} segments", model=w.name(report.lead), n=w.count(len(weak)))
-    elif any(_is_tested(report, by) for by in report.breakdowns):
-        heading = w.say("For {model}, no segment is clearly weaker than the rest", model=w.name(report.lead))
-    else:
-        heading = w.say("The segments are too small or too few to compare")
-    heading = weak[0].headline if len(weak) == 1 else heading
-    yield Heading(report.heading("inverted_segment") or heading, "headline")
-    method = w.say(
-        "A segment is called weak only when it trails the others by more than noise, allowing for how many "
-        "were looked at. Brackets hold 95% intervals."
-    )
-    kinds = weak and w.say(
-        "A weak segment is a fault only where the model overrates itself. Where its scores admit that they "
-        "can tell less apart, the segment is simply harder."
-    )
-    yield Paragraph(sentences(report.basis, report.caveat, method, kinds))
 
 
 def _breakdowns(report: Report, room: float) -> Iterator[Block]:
@@ -102,4 +79,25 @@ def _is_tested(report: Report, by: str) -> bool:
     return bool(report.results.shifts.filter(model=report.lead, by=by)["p_value"].count())
 
 
-SECTION = Section(N_("Segments"), blocks, lambda report: report.settings.by, _breakdowns)
+@section(N_("Segments"), lambda report: report.settings.by, _breakdowns)
+def segments(report: Report) -> Iterator[Block]:
+    w, weak = report.words, report.found("weak_segment")
+    if weak[1:] and not any(finding.is_bad for finding in weak):
+        heading = w.say("{n} segments are simply harder than the rest", n=w.count(len(weak)))
+    elif weak[1:]:
+        heading = w.say("{Model} is weaker in {n} segments", model=w.name(report.lead), n=w.count(len(weak)))
+    elif any(_is_tested(report, by) for by in report.breakdowns):
+        heading = w.say("For {model}, no segment is clearly weaker than the rest", model=w.name(report.lead))
+    else:
+        heading = w.say("The segments are too small or too few to compare")
+    heading = weak[0].headline if len(weak) == 1 else heading
+    yield Heading(report.heading("inverted_segment") or heading, "headline")
+    method = w.say(
+        "A segment is called weak only when it trails the others by more than noise, allowing for how many "
+        "were looked at. Brackets hold 95% intervals."
+    )
+    kinds = weak and w.say(
+        "A weak segment is a fault only where the model overrates itself. Where its scores admit that they "
+        "can tell less apart, the segment is simply harder."
+    )
+    yield Paragraph(sentences(report.basis, report.caveat, method, kinds))

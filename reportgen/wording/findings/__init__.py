@@ -20,11 +20,10 @@ from reportgen.wording.findings import (  # noqa: F401
     models,
     pending,
     quality,
-    scales,
     segments,
     time_story,
 )
-from reportgen.wording.findings.statement import Statement, state
+from reportgen.wording.statement import Statement, state
 from reportgen.wording.voice import Wording
 
 

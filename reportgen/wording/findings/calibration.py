@@ -1,7 +1,7 @@
 """Whether the probabilities can be believed."""
 
 from reportgen.advice.finding import Finding
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.voice import Wording
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from reportgen.advice.finding import Finding
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.voice import Wording
 
 

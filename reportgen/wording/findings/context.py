@@ -4,7 +4,7 @@ from reportgen.advice.finding import Finding
 from reportgen.evaluation.grouping import Scope
 from reportgen.messages import N_
 from reportgen.wording import notes
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.text import clean, shorten
 from reportgen.wording.voice import Wording
 

@@ -4,7 +4,7 @@ from reportgen.advice.finding import Finding
 from reportgen.messages import N_
 from reportgen.settings.costs import Cost
 from reportgen.wording import goals
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.voice import Wording
 
 

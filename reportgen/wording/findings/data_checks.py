@@ -2,8 +2,8 @@
 
 from reportgen.advice.finding import Finding
 from reportgen.messages import N_
-from reportgen.wording.findings.dates import beginning, duration
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.dates import beginning, duration
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.voice import Wording
 
 # For each fault of the scores: its headline while it lasts, once it has ended, and where it has no date.

@@ -8,8 +8,8 @@ from reportgen.evaluation.explore.events import MEASURES
 from reportgen.messages import N_
 from reportgen.settings.breakdowns import column_of
 from reportgen.sources.parsing.segments import MISSING_SEGMENT
-from reportgen.wording.findings.dates import beginning, duration
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.dates import beginning, duration
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.text import Name, clean, shorten
 from reportgen.wording.voice import Wording
 

@@ -5,7 +5,7 @@ import math
 from reportgen.advice.finding import Finding
 from reportgen.evaluation.tables import rate
 from reportgen.wording import goals
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.voice import Wording
 
 

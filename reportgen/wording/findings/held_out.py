@@ -3,7 +3,7 @@
 from reportgen.advice.finding import Finding
 from reportgen.messages import N_
 from reportgen.wording import notes
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.voice import Wording
 
 

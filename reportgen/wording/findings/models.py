@@ -6,7 +6,7 @@ from typing import Any
 from reportgen.advice.finding import Finding
 from reportgen.messages import N_
 from reportgen.wording import goals
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.voice import Wording
 
 _GAPS = {

@@ -2,8 +2,8 @@
 
 from reportgen.advice.finding import Finding
 from reportgen.messages import N_
-from reportgen.wording.findings.dates import beginning, duration, periods, stretch
-from reportgen.wording.findings.statement import Sentences, words
+from reportgen.wording.dates import beginning, duration, periods, stretch
+from reportgen.wording.statement import Sentences, words
 from reportgen.wording.voice import Wording
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reportgen.advice.finding import SEVERITIES, Severity
 from reportgen.evaluation.results import Results
 from reportgen.frozen import frozen
-from reportgen.wording.findings.statement import Statement
+from reportgen.wording.statement import Statement
 from reportgen.wording.summary import stakes
 from reportgen.wording.summary.checks import CheckLine, check_lines
 from reportgen.wording.summary.rulers import Scale, scales

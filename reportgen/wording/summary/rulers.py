@@ -8,7 +8,7 @@ from reportgen.evaluation.tables import Row
 from reportgen.frozen import frozen
 from reportgen.metrics.cells import of_counts
 from reportgen.wording.findings.classes import lean
-from reportgen.wording.findings.scales import auc_meaning, doubt, kappa_meaning
+from reportgen.wording.findings.quality import auc_meaning, doubt, kappa_meaning
 from reportgen.wording.summary.standpoint import Standpoint
 
 

@@ -7,7 +7,7 @@ from reportgen.evaluation.advice import Decision
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import Row, rate
 from reportgen.wording.findings import statements
-from reportgen.wording.findings.statement import Statement, state
+from reportgen.wording.statement import Statement, state
 from reportgen.wording.voice import Wording
 
 DATA_ACTIONS = ("fix_scores", "check_outcomes", "check_leak")

@@ -9,12 +9,12 @@ from reportgen.advice.contenders import matters
 from reportgen.evaluation.costs.limits import breaches
 from reportgen.messages import N_
 from reportgen.wording import goals
-from reportgen.wording.findings.dates import beginning
+from reportgen.wording.dates import beginning
 from reportgen.wording.findings.explored import column_name
 from reportgen.wording.findings.models import gap
 from reportgen.wording.findings.quality import tally
-from reportgen.wording.findings.statement import Statement
 from reportgen.wording.numbers import roughly
+from reportgen.wording.statement import Statement
 from reportgen.wording.summary.standpoint import Standpoint, share
 
 # Flaws that leave the decision as it is, but call for something of their own.

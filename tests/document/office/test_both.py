@@ -12,7 +12,7 @@ import reportgen
 from reportgen.document import blocks
 from reportgen.document.office.package import find
 from reportgen.document.report import Report
-from reportgen.document.sections import Section, glossary
+from reportgen.document.sections import declared
 from reportgen.errors import InputError, ReportgenError
 from tests.document.office.files import contents, parts, save_as, text, written
 from tests.document.pages import reader
@@ -66,7 +66,7 @@ def test_a_new_section_appears_whatever_its_blocks(two_models, monkeypatch, suff
         blocks.WhatIf(),
     ]
     assert {type(one) for one in own} | {blocks.Table} == set(blocks.Block.__subclasses__())
-    monkeypatch.setattr(glossary, "SECTION", Section("New", lambda report: own))
+    monkeypatch.setitem(declared(), "glossary", declared()["glossary"]._replace(blocks=lambda report: own))
     found = said(written(two_models, suffix, sections=["glossary"]))
     assert all(
         f"A {word}" in found for word in ("finding", "paragraph", "point", "callout", "figure", "cell")

@@ -1,4 +1,4 @@
-"""The sections that the validation pack puts around the standard ones, each in the module of its name."""
+"""The sections that the validation pack puts around the standard ones."""
 
 OPENING = ("purpose", "checks")
 CLOSING = ("all_findings", "record", "references", "glossary", "sign_off", "appendix")

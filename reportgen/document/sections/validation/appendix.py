@@ -9,7 +9,7 @@ import polars as pl
 from reportgen.document import tables
 from reportgen.document.blocks import Block, Cell, Heading, Paragraph, Table
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import section
 from reportgen.document.tables.columns import Column, build, sort_value
 from reportgen.errors import InputError
 from reportgen.evaluation.grouping import EACH, Scope
@@ -249,4 +249,6 @@ class _Appendix:
         )
 
 
-SECTION = Section(N_("Every table in full"), _Appendix)
+@section(N_("Every table in full"))
+def appendix(report: Report) -> Iterator[Block]:
+    return iter(_Appendix(report))

@@ -9,14 +9,15 @@ import polars as pl
 from reportgen.document import tables
 from reportgen.document.blocks import Block, Facts, Heading, Paragraph, sentences
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import section
 from reportgen.evaluation.tables import rows
 from reportgen.messages import N_
 from reportgen.sources.parsing.segments import MISSING_SEGMENT
 from reportgen.wording import goals
 
 
-def blocks(report: Report) -> Iterator[Block]:
+@section(N_("Checks"))
+def checks(report: Report) -> Iterator[Block]:
     w, own = report.words, Counter(check.status for check in _checks(report, report.lead))
     counts = {"model": w.name(report.lead), "passed": own["passed"], "failed": own["failed"]}
     heading = N_("Standard checks on {model}: {passed} passed, {failed} failed")
@@ -152,6 +153,3 @@ def _priced(report: Report, model: str) -> str:
         "other": goals.outcome(w, baseline["cost"]),
     }
     return w.say("At best it comes to {own}, against {other} for {baseline}.", **fields)
-
-
-SECTION = Section(N_("Checks"), blocks)

@@ -1,17 +1,52 @@
-"""What to expect of the cases whose outcomes are not in yet."""
+"""The periods with outcomes, and those that still await them."""
 
 from collections.abc import Iterator
 
 from reportgen.document import tables
-from reportgen.document.blocks import Block, Heading, Paragraph, charts_of
+from reportgen.document.blocks import Block, Chart, Charts, Heading, Paragraph, charts_of
 from reportgen.document.report import Report
-from reportgen.document.sections import Section
+from reportgen.document.sections import section
 from reportgen.evaluation.tables import pick
 from reportgen.messages import N_
-from reportgen.wording.findings.dates import periods
+from reportgen.wording.dates import periods
+
+_STORIES = "period_drop", "decline", "recovered", "mix_change", "steady", "no_trend"
+_FAULTS = "scores_missing", "scores_stuck", "scores_rescaled", "outcomes_incomplete"
+_SHIFTS = "base_rate_shift", "recall_shift", "false_positive_rate_shift", "score_shift", "incomplete_period"
 
 
-def blocks(report: Report) -> Iterator[Block]:
+@section(N_("Over time"), lambda report: report.results.every)
+def trends(report: Report) -> Iterator[Block]:
+    """The lead model over time."""
+    say = report.words.say
+    yield Heading(report.heading(*_STORIES) or say("The figures by period"), "headline")
+    yield report.points(report.found(*_STORIES), 3)
+    yield charts_of("trend")
+    yield report.points(report.found(*_FAULTS, *_SHIFTS), 8)
+    yield report.points(report.found("column_moved"), 6, say("What changed in the explored columns"))
+    yield charts_of("column_changes") if report.found("column_moved") else _nothing_moved(report)
+    if report.is_binary:
+        yield Charts(
+            [Chart("trend", {"metric": "base_rate", "height": 180}), Chart("stability", {"height": 180})]
+        )
+    yield tables.periods(report)
+    others = {finding.model: finding for finding in reversed(report.of_others("period_drop", "decline"))}
+    yield report.points([*reversed(others.values())], 3, say("In the other models"))
+
+
+def _nothing_moved(report: Report) -> Paragraph:
+    """Said only where there is a change to explain."""
+    dated = [f for f in report.found(*_STORIES[:3], *_FAULTS[:3], "score_shift") if f.facts["first_day"]]
+    if not (dated and report.results.description.explored):
+        return Paragraph("")
+    return Paragraph(report.words.say("None of the explored columns clearly changed at the same time."))
+
+
+@section(
+    N_("Pending outcomes"), lambda report: any(found.facts["cases"] for found in report.found("pending"))
+)
+def pending(report: Report) -> Iterator[Block]:
+    """What to expect of the cases whose outcomes are not in yet."""
     say = report.words.say
     (finding,) = report.found("pending")
     yield Heading(finding.headline, "headline")
@@ -55,10 +90,3 @@ def _record(report: Report) -> str:
         "The ranges above allow for luck, and are widened by how far it missed.",
         periods=periods(w, tried),
     )
-
-
-SECTION = Section(
-    N_("Pending outcomes"),
-    blocks,
-    lambda report: any(found.facts["cases"] for found in report.found("pending")),
-)
