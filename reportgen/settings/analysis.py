@@ -6,21 +6,17 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from reportgen.settings.bands import Bands
-from reportgen.settings.base import Group, Label, Many, flag, named_numbers
+from reportgen.settings.base import Group, Label, Many, pairs, setting, switch
 from reportgen.settings.costs import Cost, named
 
 DEFAULT_THRESHOLD = 0.5
 
 
 def _per_model(value: Any) -> Any:
-    """A cut-off that was copied from a report has a true minus sign."""
-    if not isinstance(value, str):
-        return value
-    return (
-        {model: cut.replace("−", "-") for model, cut in named_numbers(value).items()}
-        if "=" in value
-        else value.replace("−", "-")
-    )
+    """A model's name may hold `=`, as caret's `k=51` does. A cut-off from a report has a true minus sign."""
+    if isinstance(value, str) and "=" in value:
+        return {model: _per_model(cut) for model, cut in pairs(value, str.rpartition).items()}
+    return value.replace("−", "-") if isinstance(value, str) else value
 
 
 def _top(value: Any) -> int | str:
@@ -36,65 +32,44 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class AnalysisSettings(Group):
-    threshold: Annotated[float | dict[str, float] | None, BeforeValidator(_per_model)] = Field(
+    threshold: Annotated[float | dict[str, float] | None, BeforeValidator(_per_model)] = setting(
         None,
-        description="Flag a case when its score is at least this: 0.5 for probabilities unless given. "
-        "One for each model: a=0.3,b=0.6.",
-        json_schema_extra=flag("X"),
+        "Flag a case when its score is at least this: 0.5 for probabilities unless given. One for each "
+        "model: a=0.3,b=0.6.",
+        flag="X",
     )
-    naive_class: Label | None = Field(
+    naive_class: Label | None = setting(
         None,
-        description="The training data's majority class. Default: the majority of the rows being scored.",
-        json_schema_extra=flag("LABEL"),
+        "The training data's majority class. Default: the majority of the rows being scored.",
+        flag="LABEL",
     )
-    cost: Annotated[Many[Cost], AfterValidator(named)] = Field(
+    cost: Annotated[Many[Cost], AfterValidator(named)] = setting(
         (),
-        description="A cost scenario, repeatable. Also tp, tn and name; or value=500,action=50,success=0.3. "
-        "An amount may name a column.",
-        json_schema_extra=flag("fp=10,fn=180"),
+        "A cost scenario, repeatable. Also tp, tn and name; or value=500,action=50,success=0.3. An amount "
+        "may name a column.",
+        flag="fp=10,fn=180",
     )
-    cases_per_year: float | None = Field(
+    cases_per_year: float | None = setting(
+        None, "How many cases a year brings, to give money for a year too.", flag="N", gt=0
+    )
+    top: Annotated[int | str, BeforeValidator(_top)] | None = setting(
+        None, "How many cases can be acted on, as 5000 or 10% (per period, with --time).", flag="N"
+    )
+    max_false_positive_rate: Share | None = setting(None, "A cap that the cut-off must respect.", flag="X")
+    min_recall: Share | None = setting(None, "A floor that the cut-off must respect.", flag="X")
+    min_precision: Share | None = setting(None, "A floor that the cut-off must respect.", flag="X")
+    champion: str | None = setting(None, "The model in use, to get advice on switching.", flag="NAME")
+    randomised: bool = switch(
+        "Cases went to the stacked models at random, so the models can be compared on different ones."
+    )
+    leak_checked: bool = switch("Someone has checked that a nearly perfect model doesn't see the outcome.")
+    every: Literal["day", "week", "month", "quarter"] | None = setting(
         None,
-        gt=0,
-        description="How many cases a year brings, to give money for a year too.",
-        json_schema_extra=flag("N"),
+        "The length of a period: day, week, month or quarter. Default: by the dates' span and spacing.",
+        flag="PERIOD",
     )
-    top: Annotated[int | str, BeforeValidator(_top)] | None = Field(
-        None,
-        description="How many cases can be acted on, as 5000 or 10% (per period, with --time).",
-        json_schema_extra=flag("N"),
-    )
-    max_false_positive_rate: Share | None = Field(
-        None, description="A cap that the cut-off must respect.", json_schema_extra=flag("X")
-    )
-    min_recall: Share | None = Field(
-        None, description="A floor that the cut-off must respect.", json_schema_extra=flag("X")
-    )
-    min_precision: Share | None = Field(
-        None, description="A floor that the cut-off must respect.", json_schema_extra=flag("X")
-    )
-    champion: str | None = Field(
-        None, description="The model in use, to get advice on switching.", json_schema_extra=flag("NAME")
-    )
-    randomised: bool = Field(
-        False,
-        description="Cases went to the stacked models at random, so the models can be compared on "
-        "different ones.",
-        json_schema_extra=flag(),
-    )
-    leak_checked: bool = Field(
-        False,
-        description="Someone has checked that a nearly perfect model doesn't see the outcome.",
-        json_schema_extra=flag(),
-    )
-    every: Literal["day", "week", "month", "quarter"] | None = Field(
-        None,
-        description="The length of a period: day, week, month or quarter. Default: "
-        "by the dates' span and spacing.",
-        json_schema_extra=flag("PERIOD"),
-    )
-    ordered: bool = Field(False, description="The order of --classes is a scale.", json_schema_extra=flag())
-    bands: Bands = Field(default_factory=Bands, description="Replacements for the rule-of-thumb bands.")
+    ordered: bool = switch("The order of --classes is a scale.")
+    bands: Bands = setting(..., "Replacements for the rule-of-thumb bands.", default_factory=Bands)
 
     @property
     def has_limit(self) -> bool:

@@ -3,10 +3,10 @@
 import math
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator
 
 from reportgen.messages import N_
-from reportgen.settings.base import Group, pairs
+from reportgen.settings.base import Group, pairs, setting
 
 # Wider than floating-point error and narrower than any difference that data can show.
 SLACK = 1e-12
@@ -33,11 +33,8 @@ Scale = Annotated[dict[str, float], BeforeValidator(pairs), AfterValidator(_asce
 class Bands(Group):
     """Each band's name and the value it starts from. The lowest also takes everything below it."""
 
-    auc: Scale = Field(
-        _AUC,
-        description="The bands for AUC.",
-    )
-    kappa: Scale = Field(_KAPPA, description="The bands for kappa.")
+    auc: Scale = setting(_AUC, "The bands for AUC.")
+    kappa: Scale = setting(_KAPPA, "The bands for kappa.")
 
     def scale(self, metric: str) -> dict[str, float]:
         """The bands that apply to a metric, lowest first; none for most."""
@@ -51,6 +48,5 @@ class Bands(Group):
         return [(name, start - SLACK if place else -math.inf) for place, (name, start) in starts][::-1]
 
     def band(self, metric: str, value: float | None) -> str | None:
-        return next(
-            (name for name, floor in self.floors(metric) if value is not None and value >= floor), None
-        )
+        reached = (name for name, floor in self.floors(metric) if value is not None and value >= floor)
+        return next(reached, None)

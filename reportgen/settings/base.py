@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 T = TypeVar("T")
 
 
-def _pairs(value: Any, cut: Callable[[str, str], tuple[str, str, str]]) -> Any:
+def pairs(value: Any, cut: Callable[[str, str], tuple[str, str, str]] = str.partition) -> Any:
     """Read a flag's `a=1,b=2` as a table. A comma splits only where another `key=` follows."""
     if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
         value = ",".join(value)
@@ -25,15 +25,6 @@ def _pairs(value: Any, cut: Callable[[str, str], tuple[str, str, str]]) -> Any:
             raise ValueError(f"{key!r} is given twice")
         table[key] = text
     return table
-
-
-def pairs(value: Any) -> Any:
-    return _pairs(value, str.partition)
-
-
-def named_numbers(text: str) -> Any:
-    """As `pairs`, where a name may hold `=`, as caret's `k=51` does."""
-    return _pairs(text, str.rpartition)
 
 
 def several(value: Any) -> Any:
@@ -61,9 +52,15 @@ Label = Annotated[str, BeforeValidator(_label)]
 Location = Annotated[str, BeforeValidator(beside_job)]
 
 
-def flag(metavar: str = "TEXT", short: str | None = None) -> dict[str, Any]:
-    """How a field shows as a flag; pass it as `json_schema_extra`. A field without it has no flag."""
-    return {"metavar": metavar, "short": short}
+def setting(default: Any, meaning: str, *, flag: str = "", short: str | None = None, **field: Any) -> Any:
+    """A pydantic field, with `...` for no default. With `flag`, its value's name in the help, it is one."""
+    shape: dict[str, Any] | None = {"metavar": flag, "short": short} if flag else None
+    return Field(default, description=meaning, json_schema_extra=shape, **field)
+
+
+def switch(meaning: str) -> Any:
+    """A flag that takes no value, and is off unless given."""
+    return setting(False, meaning, flag="TEXT")
 
 
 class Group(BaseModel):

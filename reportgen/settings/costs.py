@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, model_validator
 
-from reportgen.settings.base import Table
+from reportgen.settings.base import Table, setting
 
 
 def _amount_or_column(value: Any) -> Any:
     try:
         amount = float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return value
     if not abs(amount) <= 1e15:
         raise ValueError("a cost must be a finite number up to 1e15, or a column's name")
@@ -28,16 +28,16 @@ class Cost(Table):
     Or, as a business states it: what acting costs, what it is worth when it works, and how often it does.
     """
 
-    name: str = Field("", description="The scenario's name in the report.")
-    fp: Cell = Field(0.0, description="A false alarm.")
-    fn: Cell = Field(0.0, description="A miss.")
-    tp: Cell = Field(0.0, description="A positive that was flagged.")
-    tn: Cell = Field(0.0, description="A negative that was left alone.")
-    value: Cell | None = Field(None, description="In place of the four: what a saved positive is worth.")
-    action: Cell | None = Field(None, description="With value: what acting on a case costs.")
-    success: Cell = Field(1.0, description="With value: how often acting on a positive saves it.")
-    matrix: dict[str, dict[str, float]] = Field(
-        {}, description="With more than two classes: actual class to predicted class to cost."
+    name: str = setting("", "The scenario's name in the report.")
+    fp: Cell = setting(0.0, "A false alarm.")
+    fn: Cell = setting(0.0, "A miss.")
+    tp: Cell = setting(0.0, "A positive that was flagged.")
+    tn: Cell = setting(0.0, "A negative that was left alone.")
+    value: Cell | None = setting(None, "In place of the four: what a saved positive is worth.")
+    action: Cell | None = setting(None, "With value: what acting on a case costs.")
+    success: Cell = setting(1.0, "With value: how often acting on a positive saves it.")
+    matrix: dict[str, dict[str, float]] = setting(
+        {}, "With more than two classes: actual class to predicted class to cost."
     )
 
     @model_validator(mode="after")
@@ -53,8 +53,7 @@ class Cost(Table):
                 raise ValueError("success is a share above 0 and up to 1. For 30%, write 0.3")
             if any(isinstance(term, float) and term < 0 for term in (self.value, self.action)):
                 raise ValueError("write value and action as positive amounts")
-            return self
-        if not self.matrix and not (cells & {"fp", "tn"} and cells & {"fn", "tp"}):
+        elif not self.matrix and not (cells & {"fp", "tn"} and cells & {"fn", "tp"}):
             raise ValueError("give the cost of both mistakes, as in fp=10,fn=180")
         return self
 

@@ -16,7 +16,7 @@ def _from_flags(value: Any) -> Any:
     table: dict[str, list[str]] = {}
     for item in several(value):
         column, equals, values = item.partition("=")
-        if not (equals and column.strip()):
+        if not (equals and column.strip()) or re.search("[\r\n]", values.rstrip("\r\n")):
             raise ValueError("write it as column=value, with commas between several values")
         table.setdefault(column.strip(), []).extend(next(csv.reader([values], skipinitialspace=True), ()))
     return table

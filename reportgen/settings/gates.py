@@ -2,9 +2,9 @@
 
 from typing import Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, model_validator
 
-from reportgen.settings.base import Label, Table
+from reportgen.settings.base import Label, Table, setting
 
 
 class Gate(Table):
@@ -12,20 +12,18 @@ class Gate(Table):
 
     model_config = ConfigDict(validate_by_name=True)
 
-    metric: str = Field(description="Any metric's key, such as auc; or impact_ratio.")
-    min: float | None = Field(None, description="It must be at least this.")
-    max: float | None = Field(None, description="It must be at most this.")
-    band: str | None = Field(None, description='It must reach this band, such as "very good".')
-    beat_naive: bool = Field(False, description="It must be better than the naive model's.")
-    max_drop: float | None = Field(
-        None, ge=0, description="It may have worsened by at most this much since the last run."
+    metric: str = setting(..., "Any metric's key, such as auc; or impact_ratio.")
+    min: float | None = setting(None, "It must be at least this.")
+    max: float | None = setting(None, "It must be at most this.")
+    band: str | None = setting(None, 'It must reach this band, such as "very good".')
+    beat_naive: bool = setting(False, "It must be better than the naive model's.")
+    max_drop: float | None = setting(
+        None, "It may have worsened by at most this much since the last run.", ge=0
     )
-    by: str | None = Field(
-        None, description="Check each segment of this breakdown that is large enough to judge."
-    )
-    model: Label | None = Field(None, description="Check this model alone. Default: every model.")
-    class_: Label | None = Field(
-        None, alias="class", description="With more than two classes: check this class's figure."
+    by: str | None = setting(None, "Check each segment of this breakdown that is large enough to judge.")
+    model: Label | None = setting(None, "Check this model alone. Default: every model.")
+    class_: Label | None = setting(
+        None, "With more than two classes: check this class's figure.", alias="class"
     )
 
     @property

@@ -29,7 +29,7 @@ def is_job_file(source: object) -> bool:
 def load_settings(job: str | os.PathLike[str] | None = None, /, **keywords: Any) -> Settings:
     """Validate a job file, if there is one, with keywords overriding its keys. None means not given."""
     given = {key: value for key, value in keywords.items() if value is not None}
-    stored = _read(Path(job)) if job else {}
+    stored = read_job(Path(job)) if job else {}
     context = {"folder": Path(job).parent, "overridden": set(given)} if job else None
     try:
         settings = Settings.model_validate(stored | given, context=context)
@@ -62,7 +62,7 @@ def split_source(source: Any, keywords: Mapping[str, Any]) -> tuple[Any, Setting
     return source, load_settings(**keywords)
 
 
-def _read(job: Path) -> dict[str, Any]:
+def read_job(job: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(job.read_text(encoding="utf-8-sig"))
     except OSError as error:

@@ -3,9 +3,9 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, model_validator
 
-from reportgen.settings.base import Group, Location, Many
+from reportgen.settings.base import Group, Location, Many, setting
 from reportgen.settings.filters import Where
 from reportgen.settings.presentation import LanguageName
 
@@ -52,32 +52,24 @@ Address = Annotated[str, AfterValidator(_address)]
 
 
 class Smtp(Group):
-    host: Annotated[str, AfterValidator(_host)] = Field(
-        description="The server's name, as on its certificate."
+    host: Annotated[str, AfterValidator(_host)] = setting(..., "The server's name, as on its certificate.")
+    port: int | None = setting(None, "Default: 587 for starttls, 465 for tls, 25 for none.", ge=1, le=65535)
+    security: Literal["starttls", "tls", "none"] = setting(
+        "starttls", "starttls, tls or none. The certificate is always verified."
     )
-    port: int | None = Field(
-        None, ge=1, le=65535, description="Default: 587 for starttls, 465 for tls, 25 for none."
-    )
-    security: Literal["starttls", "tls", "none"] = Field(
-        "starttls", description="starttls, tls or none. The certificate is always verified."
-    )
-    ca_file: Location | None = Field(None, description="A private certificate authority to trust (PEM).")
-    sender: Address = Field(description="The From address.")
-    reply_to: Many[Address] = Field((), description="Where replies go, unless an audience says otherwise.")
-    username: str | None = Field(None, description="The account to log in as.")
-    password_env: str | None = Field(None, description="The environment variable that holds the password.")
-    password_command: Many[str] = Field((), description="A command that prints the password.")
-    token_env: str | None = Field(None, description="The environment variable that holds an XOAUTH2 token.")
-    token_command: Many[str] = Field((), description="A command that prints an XOAUTH2 token.")
-    timeout: float = Field(30, gt=0, description="The seconds that each network step may take.")
-    confirm_timeout: float = Field(  # RFC 5321, 4.5.3.2.6.
-        600, gt=0, description="The seconds that the server may take to confirm a message."
-    )
-    retries: int = Field(3, ge=0, le=10, description="How often a temporary failure is tried again.")
-    backoff: float = Field(
-        2, ge=0, description="The seconds before the first retry. Each wait is twice the last."
-    )
-    max_megabytes: float = Field(25, gt=0, description="The largest message to send, once encoded.")
+    ca_file: Location | None = setting(None, "A private certificate authority to trust (PEM).")
+    sender: Address = setting(..., "The From address.")
+    reply_to: Many[Address] = setting((), "Where replies go, unless an audience says otherwise.")
+    username: str | None = setting(None, "The account to log in as.")
+    password_env: str | None = setting(None, "The environment variable that holds the password.")
+    password_command: Many[str] = setting((), "A command that prints the password.")
+    token_env: str | None = setting(None, "The environment variable that holds an XOAUTH2 token.")
+    token_command: Many[str] = setting((), "A command that prints an XOAUTH2 token.")
+    timeout: float = setting(30, "The seconds that each network step may take.", gt=0)
+    confirm_timeout: float = setting(600, "The seconds that the server may take to confirm a message.", gt=0)
+    retries: int = setting(3, "How often a temporary failure is tried again.", ge=0, le=10)
+    backoff: float = setting(2, "The seconds before the first retry. Each wait is twice the last.", ge=0)
+    max_megabytes: float = setting(25, "The largest message to send, once encoded.", gt=0)
 
     @model_validator(mode="before")
     @classmethod
@@ -112,17 +104,17 @@ class Smtp(Group):
 
 
 class Audience(Group):
-    name: str | None = Field(None, description="Names it in logs and file names. Default: from `where`.")
-    to: Many[Address] = Field((), description="The recipients.")
-    cc: Many[Address] = Field((), description="Recipients of a copy.")
-    bcc: Many[Address] = Field((), description="Recipients whom the others don't see.")
-    reply_to: Many[Address] = Field((), description="Where this audience's replies go.")
-    where: Where = Field(
-        {}, description="Columns and the values to keep. The report is computed from those rows alone."
+    name: str | None = setting(None, "Names it in logs and file names. Default: from `where`.")
+    to: Many[Address] = setting((), "The recipients.")
+    cc: Many[Address] = setting((), "Recipients of a copy.")
+    bcc: Many[Address] = setting((), "Recipients whom the others don't see.")
+    reply_to: Many[Address] = setting((), "Where this audience's replies go.")
+    where: Where = setting(
+        {}, "Columns and the values to keep. The report is computed from those rows alone."
     )
-    language: LanguageName | None = Field(None, description="Its report's language. Default: the job's.")
-    when: Literal["always", "gate_fails"] = Field(
-        "always", description="always, or gate_fails for mail only when one of its gates fails."
+    language: LanguageName | None = setting(None, "Its report's language. Default: the job's.")
+    when: Literal["always", "gate_fails"] = setting(
+        "always", "always, or gate_fails for mail only when one of its gates fails."
     )
 
     @model_validator(mode="after")

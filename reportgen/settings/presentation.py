@@ -3,11 +3,11 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, ValidationInfo
 
 from reportgen.errors import suggestion
 from reportgen.messages import ENGLISH, languages
-from reportgen.settings.base import Group, Location, Many, Table, beside_job, flag
+from reportgen.settings.base import Group, Location, Many, Table, beside_job, setting, several
 
 TEMPLATES = ("standard", "brief", "validation")
 FONT_FILES = (".ttf", ".otf")
@@ -39,8 +39,7 @@ def _font(value: Any, info: ValidationInfo) -> Any:
 
 
 def _sections(value: Any) -> Any:
-    listed = value if isinstance(value, list | tuple) else [value]
-    names = [name.strip() for item in listed for name in str(item).split(",")]
+    names = [name.strip() for item in several(value) for name in str(item).split(",")]
     for name in names:
         if name not in SECTIONS:
             raise ValueError(f"there is no section {name!r}. {suggestion(name, SECTIONS)}")
@@ -65,106 +64,74 @@ NumberFormat = Literal["1,234.5", "1.234,5", "1 234,5", "1 234.5", "1'234.5"]
 class Words(Table):
     """The reader's own nouns."""
 
-    cases: str | None = Field(None, description="What the rows are, such as customers.")
-    positives: str | None = Field(None, description="The positive cases, such as churners.")
-    negatives: str | None = Field(None, description="The other cases, such as stayers.")
-    case: str | None = Field(None, description="The singular of cases, if it is irregular or not English.")
-    positive: str | None = Field(
-        None, description="The singular of positives, if it is irregular or not English."
-    )
-    negative: str | None = Field(
-        None, description="The singular of negatives, if it is irregular or not English."
-    )
-    false_alarms: str | None = Field(None, description="Wrong flags, such as needless offers.")
-    false_alarm: str | None = Field(None, description="The singular of false_alarms, likewise.")
-    clusters: str | None = Field(None, description="What --cluster identifies, such as households.")
-    cluster: str | None = Field(None, description="The singular of clusters, likewise.")
+    cases: str | None = setting(None, "What the rows are, such as customers.")
+    positives: str | None = setting(None, "The positive cases, such as churners.")
+    negatives: str | None = setting(None, "The other cases, such as stayers.")
+    case: str | None = setting(None, "The singular of cases, if it is irregular or not English.")
+    positive: str | None = setting(None, "The singular of positives, if it is irregular or not English.")
+    negative: str | None = setting(None, "The singular of negatives, if it is irregular or not English.")
+    false_alarms: str | None = setting(None, "Wrong flags, such as needless offers.")
+    false_alarm: str | None = setting(None, "The singular of false_alarms, likewise.")
+    clusters: str | None = setting(None, "What --cluster identifies, such as households.")
+    cluster: str | None = setting(None, "The singular of clusters, likewise.")
 
 
 class Translation(Group):
     """The author's own text in one language. Each key stands in for the setting of its name."""
 
-    title: str | None = Field(None, description="The report's title.")
-    words: Words = Field(default_factory=Words, description="The reader's own nouns, with the keys above.")
-    number_format: NumberFormat | None = Field(None, description="How numbers are written.")
-    subject: str | None = Field(None, description="The mail's subject.")
-    confidentiality: str | None = Field(None, description="A line for the foot of every page.")
-    commentary: str | None = Field(None, description="The author's own remarks.")
-    purpose: str | None = Field(None, description="What the model is for.")
-    limitations: Many[str] = Field((), description="The model's known limitations.")
+    title: str | None = setting(None, "The report's title.")
+    words: Words = setting(..., "The reader's own nouns, with the keys above.", default_factory=Words)
+    number_format: NumberFormat | None = setting(None, "How numbers are written.")
+    subject: str | None = setting(None, "The mail's subject.")
+    confidentiality: str | None = setting(None, "A line for the foot of every page.")
+    commentary: str | None = setting(None, "The author's own remarks.")
+    purpose: str | None = setting(None, "What the model is for.")
+    limitations: Many[str] = setting((), "The model's known limitations.")
 
 
 class PresentationSettings(Group):
-    output: Many[Location] = Field(
-        (),
-        description="A file to write, repeatable. Its extension picks the format.",
-        json_schema_extra=flag("FILE", "-o"),
+    output: Many[Location] = setting(
+        (), "A file to write, repeatable. Its extension picks the format.", flag="FILE", short="-o"
     )
-    title: str | None = Field(None, description="The report's title.", json_schema_extra=flag())
-    language: LanguageName = Field(
-        ENGLISH, description="The report's language: en, de, es or fr.", json_schema_extra=flag("CODE")
-    )
-    words: Words = Field(
-        default_factory=Words,
-        description="The reader's own nouns.",
-        json_schema_extra=flag("cases=customers,..."),
-    )
-    currency: str = Field("", description="Written with every cost.", json_schema_extra=flag("$"))
-    number_format: NumberFormat | None = Field(
+    title: str | None = setting(None, "The report's title.", flag="TEXT")
+    language: LanguageName = setting(ENGLISH, "The report's language: en, de, es or fr.", flag="CODE")
+    words: Words = setting(..., "The reader's own nouns.", flag="cases=customers,...", default_factory=Words)
+    currency: str = setting("", "Written with every cost.", flag="$")
+    number_format: NumberFormat | None = setting(
         None,
-        description="How numbers are written: 1,234.5, 1.234,5, 1 234,5, 1 234.5 or 1'234.5. "
-        "Default: as the language does.",
-        json_schema_extra=flag("1,234.5"),
+        "How numbers are written: 1,234.5, 1.234,5, 1 234,5, 1 234.5 or 1'234.5. Default: as the language "
+        "does.",
+        flag="1,234.5",
     )
-    template: Annotated[str, BeforeValidator(_template)] = Field(
-        "standard",
-        description="standard, brief, validation, or your own file.",
-        json_schema_extra=flag("NAME_OR_FILE"),
+    template: Annotated[str, BeforeValidator(_template)] = setting(
+        "standard", "standard, brief, validation, or your own file.", flag="NAME_OR_FILE"
     )
-    sections: Annotated[tuple[str, ...], BeforeValidator(_sections)] = Field(
-        (),
-        description="The sections to show, in order. Default: all that the input supports.",
-        json_schema_extra=flag("A,B,C"),
+    sections: Annotated[tuple[str, ...], BeforeValidator(_sections)] = setting(
+        (), "The sections to show, in order. Default: all that the input supports.", flag="A,B,C"
     )
-    paper: Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)] = Field(
-        "A4",
-        description="The page size of a PDF or Word document: A4 or Letter.",
-        json_schema_extra=flag("SIZE"),
+    paper: Annotated[Literal["A4", "Letter"], BeforeValidator(_paper)] = setting(
+        "A4", "The page size of a PDF or Word document: A4 or Letter.", flag="SIZE"
     )
-    logo: Location | None = Field(
-        None, description="A PNG, JPEG or SVG file for the top of page one.", json_schema_extra=flag("FILE")
+    logo: Location | None = setting(None, "A PNG, JPEG or SVG file for the top of page one.", flag="FILE")
+    accent: Annotated[str, AfterValidator(_colour)] = setting("#0b6bb5", "The accent colour.", flag="#RRGGBB")
+    font: Annotated[str, BeforeValidator(_font)] | None = setting(
+        None, "An installed font's family name, or a .ttf or .otf file to embed.", flag="NAME_OR_FILE"
     )
-    accent: Annotated[str, AfterValidator(_colour)] = Field(
-        "#0b6bb5", description="The accent colour.", json_schema_extra=flag("#RRGGBB")
+    bold_font: Location | None = setting(None, "The bold file that goes with a font file.", flag="FILE")
+    slide_master: Location | None = setting(
+        None, "A .pptx or .potx file whose master the slides take.", flag="FILE"
     )
-    font: Annotated[str, BeforeValidator(_font)] | None = Field(
+    word_styles: Location | None = setting(
         None,
-        description="An installed font's family name, or a .ttf or .otf file to embed.",
-        json_schema_extra=flag("NAME_OR_FILE"),
+        "A .docx or .dotx file whose styles, page, header and footer the Word document takes.",
+        flag="FILE",
     )
-    bold_font: Location | None = Field(
-        None, description="The bold file that goes with a font file.", json_schema_extra=flag("FILE")
-    )
-    slide_master: Location | None = Field(
-        None,
-        description="A .pptx or .potx file whose master the slides take.",
-        json_schema_extra=flag("FILE"),
-    )
-    word_styles: Location | None = Field(
-        None,
-        description="A .docx or .dotx file whose styles, page, header and footer the Word document takes.",
-        json_schema_extra=flag("FILE"),
-    )
-    confidentiality: str | None = Field(
-        None, description="A line for the foot of every page.", json_schema_extra=flag()
-    )
-    commentary: str | None = Field(
-        None, description="The author's own remarks. An empty line starts a paragraph."
-    )
-    purpose: str | None = Field(None, description="What the model is for, for the validation document.")
-    limitations: Many[str] = Field((), description="The model's known limitations, likewise.")
-    translation: dict[LanguageName, Translation] = Field(
-        {}, description="Your own text in other languages: a table for each, such as [translation.de]."
+    confidentiality: str | None = setting(None, "A line for the foot of every page.", flag="TEXT")
+    commentary: str | None = setting(None, "The author's own remarks. An empty line starts a paragraph.")
+    purpose: str | None = setting(None, "What the model is for, for the validation document.")
+    limitations: Many[str] = setting((), "The model's known limitations, likewise.")
+    translation: dict[LanguageName, Translation] = setting(
+        {}, "Your own text in other languages: a table for each, such as [translation.de]."
     )
 
     def changes_for(self, language: str) -> dict[str, Any]:

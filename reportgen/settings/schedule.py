@@ -7,10 +7,11 @@ from datetime import date, datetime, timedelta
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from reportgen.errors import InputError
-from reportgen.settings.base import Group, Location, Many, flag
+from reportgen.settings.base import Location, Many, setting
+from reportgen.settings.data import DataSettings
 from reportgen.settings.gates import Gate
 from reportgen.settings.mail import Audience, Smtp
 from reportgen.settings.windows import day_before, days_in, readable, readable_delay
@@ -44,65 +45,56 @@ def _machines_zone() -> str:
     raise InputError('This machine\'s time zone has no known name. Set time_zone, as in "Australia/Sydney".')
 
 
-class ScheduleSettings(Group):
-    version: Annotated[int, AfterValidator(_known_version)] = Field(
-        JOB_FILE_VERSION, ge=1, description="The version of the job file's format."
+class ScheduleSettings(DataSettings):
+    version: Annotated[int, AfterValidator(_known_version)] = setting(
+        JOB_FILE_VERSION, "The version of the job file's format.", ge=1
     )
-    as_of: date | None = Field(
-        None, description="The report's date. Default: today.", json_schema_extra=flag("DATE")
-    )
-    window: Annotated[str, AfterValidator(readable)] | None = Field(
+    as_of: date | None = setting(None, "The report's date. Default: today.", flag="DATE", ge=date(1900, 1, 1))
+    window: Annotated[str, AfterValidator(readable)] | None = setting(
         None,
-        description='The days of --time to report on, such as "last complete week" or "last 30 days". '
-        "It ends before the report's date, less any --outcome-delay.",
-        json_schema_extra=flag(),
+        'The days of --time to report on, such as "last complete week" or "last 30 days". It ends before the '
+        "report's date, less any --outcome-delay.",
+        flag="TEXT",
     )
-    outcome_delay: Annotated[str, BeforeValidator(readable_delay)] | None = Field(
+    outcome_delay: Annotated[str, BeforeValidator(readable_delay)] | None = setting(
         None,
-        description='How long an outcome takes, such as "60 days". Later rows are pending, whatever their '
-        'outcome says. Default: those of the latest periods that lack outcomes; "none" declines.',
-        json_schema_extra=flag("DELAY"),
+        'How long an outcome takes, such as "60 days". Later rows are pending, whatever their outcome says. '
+        'Default: those of the latest periods that lack outcomes; "none" declines.',
+        flag="DELAY",
     )
-    gate: Many[Gate] = Field(
+    gate: Many[Gate] = setting(
         (),
-        description="A check that the model must pass, repeatable. A failed one leads the report.",
-        json_schema_extra=flag("metric=auc,min=0.75"),
+        "A check that the model must pass, repeatable. A failed one leads the report.",
+        flag="metric=auc,min=0.75",
     )
-    max_age: Annotated[timedelta, BeforeValidator(_duration)] | None = Field(
-        None, description='A job fails when its data is older than this, such as "2 days".'
+    max_age: Annotated[timedelta, BeforeValidator(_duration)] | None = setting(
+        None, 'A job fails when its data is older than this, such as "2 days".'
     )
-    owner: Many[str] = Field(
-        (), description='Who answers for the report and hears when a job fails: "Name <address>".'
+    owner: Many[str] = setting((), 'Who answers for the report and hears when a job fails: "Name <address>".')
+    subject: str | None = setting(
+        None, "The mail's subject. It takes {verdict}, {title}, {audience} and {date}."
     )
-    subject: str | None = Field(
-        None, description="The mail's subject. It takes {verdict}, {title}, {audience} and {date}."
-    )
-    record: Location | None = Field(
-        None, description="The record of runs and deliveries. Default: JOB.record.sqlite."
-    )
-    smtp: Smtp | None = Field(None, description="The mail server.")
-    audience: Many[Audience] = Field((), description="Who gets the report, and from which rows.")
+    record: Location | None = setting(None, "The record of runs and deliveries. Default: JOB.record.sqlite.")
+    smtp: Smtp | None = setting(None, "The mail server.")
+    audience: Many[Audience] = setting((), "Who gets the report, and from which rows.")
 
     @model_validator(mode="after")
-    def _window_has_a_column(self) -> Self:
-        if self.window and not getattr(self, "time", None):
-            raise ValueError("A window needs the column that dates each row. Name it with time (--time)")
-        if self.pending_from and not getattr(self, "time", None):
-            raise ValueError(
-                "An outcome delay needs the column that dates each row. Name it with time (--time)"
-            )
+    def _has_a_time_column(self) -> Self:
+        if (self.window or self.pending_from) and not self.time:
+            what = "A window" if self.window else "An outcome delay"
+            raise ValueError(f"{what} needs the column that dates each row. Name it with time (--time)")
         return self
 
     @property
     def report_date(self) -> date:
         """`as_of`, or else today: in `time_zone` where one was named, or by this machine's clock."""
-        zone = getattr(self, "time_zone", None) if "time_zone" in self.model_fields_set else None
-        return self.as_of or datetime.now(ZoneInfo(zone) if zone else None).date()
+        zone = ZoneInfo(self.time_zone) if "time_zone" in self.model_fields_set else None
+        return self.as_of or datetime.now(zone).date()
 
     def in_one_zone(self) -> Self:
         """Days that are counted back from the report's date are cut in the zone which gave that date."""
         counts_back = self.window or self.pending_from or self.max_age
-        if "time_zone" in self.model_fields_set or not (counts_back and getattr(self, "time", None)):
+        if "time_zone" in self.model_fields_set or not (counts_back and self.time):
             return self
         return self.model_copy(update={"time_zone": _machines_zone()})
 

@@ -32,6 +32,10 @@ def test_a_flag_and_a_job_file_spell_the_same_settings(tmp_path):
         ("[[cost]]\nfp = 1\nfn = inf", "finite"),
         ("[[cost]]\nfp = 1\nfn = 2\n[[cost]]\nfp = 1\nfn = 2", "same name"),
         ("[bands.auc]\ngood = 0.7", "at least two bands"),
+        ('where = "note=two\\nlines"', "column=value"),
+        ('time_zone = "localtime"', "such as Europe/Paris"),
+        ('time_zone = "Europe/Pariss"', "such as Europe/Paris"),
+        ('as_of = 0001-01-02\ntime = "day"\noutcome_delay = "9 days"', "as_of.*1900"),
         ("title = Churn", "isn't valid TOML.*line 1"),
     ],
 )

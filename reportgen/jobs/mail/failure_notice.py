@@ -1,6 +1,5 @@
 """The short mail that tells a job's owner why it made no report."""
 
-import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from reportgen.jobs.mail.mime import addressed, compose, new_message_id
 from reportgen.jobs.mail.transport import Envelope, send
 from reportgen.jobs.outcome import Delivery
 from reportgen.settings import Settings, load_settings
+from reportgen.settings.load import read_job
 from reportgen.settings.mail import split_address
 
 
@@ -48,8 +48,8 @@ def salvage_settings(job: Path, as_of: object) -> Settings:
         load_settings(job)
         return Settings()  # The mistake is in a flag, so whoever typed it is there to see.
     try:
-        stored = tomllib.loads(job.read_text(encoding="utf-8-sig"))
+        stored = read_job(job)
         keys = {key: stored[key] for key in ("owner", "smtp") if key in stored} | {"as_of": as_of}
         return Settings.model_validate(keys, context={"folder": job.parent, "overridden": ()})
-    except (OSError, ValueError):
+    except ValueError:
         return Settings()
