@@ -216,8 +216,19 @@ def blind_spots(rng, trials) -> Iterator[Outcome]:
             yield Outcome(check, name, np.mean(list(map(holds, spots))), trials // 2, target)
 
 
+def column_changes(rng, trials) -> Iterator[Outcome]:
+    for name, design in explored.OVER_TIME.items():
+        named = [set(design.evaluate(rng).column_changes["column"]) for _ in range(trials)]
+        share = np.mean([bool(columns - {design.event}) for columns in named])
+        yield Outcome("Unchanged column said to have moved", name, share, trials, (0, 0.05))
+        if design.event == "x0":
+            yield Outcome(
+                "Moved column named", name, np.mean(["x0" in one for one in named]), trials, (0.95, 1)
+            )
+
+
 TRIALS = {coverage: 4_000, alarms: 1_000, equal_models: 4_000, noise: 2_000, advice: 960}
-TRIALS |= {cluster_coverage: 2_000, cluster_claims: 200, blind_spots: 100}
+TRIALS |= {cluster_coverage: 2_000, cluster_claims: 200, blind_spots: 100, column_changes: 100}
 
 
 def simulate(part, effort):

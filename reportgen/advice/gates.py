@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import field
+from dataclasses import field, replace
+from datetime import date
 from typing import Any
+
+import polars as pl
 
 from reportgen.advice.data_checks import in_latest_scores
 from reportgen.advice.naive import naive_figure
@@ -19,6 +22,7 @@ from reportgen.settings.breakdowns import bare, known_as, without_reference
 from reportgen.settings.gates import Gate
 from reportgen.sources.parsing.labels import plain
 from reportgen.sources.parsing.segments import MISSING_SEGMENT, segment_key
+from reportgen.statistics import ALPHA
 
 IMPACT_RATIO = "impact_ratio"  # It is in the `parity` table, and no metric.
 
@@ -36,6 +40,7 @@ class GateCheck:
     facts: Mapping[str, Any] = field(default_factory=Row)
     segment: str | None = None
     value: float | None = None
+    since: date | None = None  # It failed on the rows from this day on, though not on all.
 
     @property
     def by(self) -> str | None:
@@ -139,6 +144,8 @@ class _Checker:
                 checks = (
                     list(self._segments(kind, model, found)) if is_split else [self._check(kind, found[0])]
                 )
+                if all(check.passed for check in checks):
+                    checks = self._failures_of_late(kind, model) or checks
                 if fault and all(check.passed for check in checks):
                     checks = [GateCheck(gate, kind, model, False, "broken_scores", {"fault": fault})]
                 yield from checks
@@ -150,6 +157,31 @@ class _Checker:
         others = [row for row in groups if row["segment"] not in (row["reference"], MISSING_SEGMENT)]
         # With no decisions the ratio is undefined. With no second group there are too few to judge.
         return others or [Row(groups[0], too_few=True) if groups else Row(model=model)]
+
+    def _failures_of_late(self, kind: str, model: str) -> list[GateCheck]:
+        """Earlier rows can hide a failure among those that describe today, or among the pending ones."""
+        gate, results, pending = self.gate, self.results, self.results.description.pending
+        looks = []
+        if gate.metric == IMPACT_RATIO:
+            # These rows may be few, so the gap must be more than noise.
+            is_clear = (pl.col("p_adjusted") < ALPHA) & (pl.col("segment") != MISSING_SEGMENT)
+            tables = [(results, results.advice.since, results.recent.parity)] if results.recent else []
+            tables += [(results, pending.first_day, results.pending_parity)] if pending else []
+            looks = [(own, day, rows(table, is_clear, model=model, by=gate.by)) for own, day, table in tables]
+        elif results.recent and kind != "max_drop" and self._is_a_rate:
+            found = rows(results.recent.figures, self.scope, model=model, too_few=False)
+            looks = [(results.recent, results.advice.since, found)]
+        for own, day, found in looks:
+            checker = _Checker(gate, own)
+            checks = (checker._check(kind, row) for row in found if row[gate.metric] is not None)
+            if failed := [replace(check, since=day) for check in checks if not check.passed]:
+                return sorted(failed, key=lambda check: -check.facts["shortfall"])
+        return []
+
+    @property
+    def _is_a_rate(self) -> bool:
+        """Not a count, which is smaller on fewer rows. A user's own metric may be a sum too."""
+        return self.metric.unit != "count" and not REGISTRY[self.gate.metric].custom
 
     def _models(self) -> list[str]:
         description, wanted = self.results.description, self.gate.model

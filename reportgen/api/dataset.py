@@ -1,6 +1,7 @@
 """Data that is read, or surveyed in an engine, once and can be evaluated whole or in parts."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from datetime import date
 from functools import cache
@@ -89,6 +90,8 @@ class Dataset:
         reducer = loaded.reducer(settings, window)
         check(reducer.plan, loaded.table.known_models)
         reducer.track_record = self.opened.track_record(loaded, reducer.plan.description)
+        if settings.protected:
+            _add_decided_rows(reducer, loaded, window)
         if needs_validation_rows(reducer):
             leave_choice_to(_part(loaded, settings, window, "validation"), reducer)
         return run.evaluate(reducer), reducer
@@ -100,6 +103,19 @@ def _part(loaded: Loaded, settings: Settings, window: Window, part: str) -> Redu
         return loaded.reducer(settings, window, part)
     except NoRowsError:
         return None
+
+
+def _add_decided_rows(reducer: Reducer, loaded: Loaded, window: Window) -> None:
+    """Who is flagged shows without an outcome, and those who are turned away may never get one."""
+    description = reducer.plan.description
+    settings = reducer.plan.settings.model_copy(update={"outcome_delay": "none", "cost": ()})
+    pending = description.pending
+    if description.excluded.keys() & {"missing outcome", "no outcome yet"}:
+        reducer.decided = loaded.reducer(settings, pending.ripe if pending else window, needs_outcomes=False)
+    if pending and "pending" in description.excluded:
+        days = pending.first_day, max(description.activity["day"].drop_nulls())
+        with suppress(NoRowsError):  # They have no predictions.
+            reducer.pending = loaded.reducer(settings, days, needs_outcomes=False)
 
 
 def _with_dates(settings: Settings) -> Settings:

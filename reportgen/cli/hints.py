@@ -45,6 +45,8 @@ def hints(results: Results) -> list[str]:
     found = [hint for code, hint in _BY_CODE.items() if code in codes]
     if "outcomes_incomplete" in codes:
         found.append(_delay(results))
+        if results.settings.pending_from and not results.settings.as_of:
+            found.append("If this is an older extract, give the day on which it was made with --as-of.")
     if unasked := [f"--{name} none" for note in results.description.notes for name in note.unasked]:
         found.append(f"If a column was taken for what it isn't, decline it with {' or '.join(unasked)}.")
     found += _unbanded(results)

@@ -128,6 +128,7 @@ def show(evaluation: Evaluation) -> None:
         _groups(words, f"By {evaluation.every}", "period", overall.drop_nulls("period"), KEY_FIGURES)
     _parity(evaluation.parity, "Fairness", words)
     _parity(evaluation.advised_parity, "Fairness under the advice", words)
+    _parity(evaluation.pending_parity, "Fairness among the pending rows", words)
     _estimates(evaluation, words)
     _costs(evaluation, words)
     if len(evaluation.findings):

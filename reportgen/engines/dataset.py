@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import date
 
+import narwhals as nw
+
 from reportgen.engines.backends.engine import Engine
 from reportgen.engines.profiling.columns import prepare
 from reportgen.engines.profiling.row_counts import RowCounts
@@ -18,7 +20,7 @@ from reportgen.sources.formats.options import ReadOptions
 from reportgen.sources.joins.backend import Relation
 from reportgen.sources.joins.outcomes import with_outcomes
 from reportgen.sources.parsing.labels import key
-from reportgen.sources.predictions import Note
+from reportgen.sources.predictions import CLUSTER, SIZES, Note
 from reportgen.sources.structure.recognition import with_structure
 
 
@@ -82,15 +84,21 @@ class InPlace:
         return self._counts.table.last_day()
 
     def reducer(
-        self, settings: Settings, window: tuple[date, date] | None, part: str | None = None
+        self, settings: Settings, window: tuple[date, date] | None, part: str | None, needs_outcomes: bool
     ) -> InEngine:
-        counted = self._counts.table.select(window, settings, part)
+        prepared, counts = self._prepared, self._counts.table
+        if not needs_outcomes:
+            needed = [name for name in (*SIZES, CLUSTER, "time") if name in prepared.frame.columns]
+            decided = prepared.frame.drop_nulls(needed) if needed else prepared.frame
+            prepared = replace(prepared, frame=decided.with_columns(nw.col("actual").fill_null(0)))
+            counts = counts.without_outcomes()
+        counted = counts.select(window, settings, part)
         description = counted.description
         if not description.filters and not self._prepared.engine.has_rows:
             facts, rows = description.provenance, Note("rows", {"rows": self._prepared.table.count()})
             description = replace(description, provenance=lambda: [*facts(), rows])
         plan = Plan(settings, description, _users_metrics() if len(description.classes) == 2 else ())
-        selection = Selection(self._prepared, plan, counted, self._counts.case, window)
+        selection = Selection(prepared, plan, counted, self._counts.case, window)
         if description.cluster_name:
             selection.plan = replace(plan, description=replace(description, clusters=selection.clusters()))
         return InEngine(selection)

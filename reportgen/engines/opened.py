@@ -41,10 +41,13 @@ class Loaded:
     window: Window = None
     pick: Callable[[Rows], Picked] | None = field(default=None, repr=False)  # Finds them again.
 
-    def reducer(self, settings: Settings, window: Window, part: str | None = None) -> Reducer:
+    def reducer(
+        self, settings: Settings, window: Window, part: str | None = None, needs_outcomes: bool = True
+    ) -> Reducer:
         if not isinstance(self.table, InputTable):
-            return self.table.reducer(settings, window, part)
-        predictions = self.table.select(window, settings, part)
+            return self.table.reducer(settings, window, part, needs_outcomes)
+        table = self.table if needs_outcomes else self.table.without_outcomes()
+        predictions = table.select(window, settings, part)
         return InMemory(Plan(settings, predictions.description), predictions)
 
 

@@ -111,7 +111,7 @@ _PARITY: tuple[Any, ...] = (
         }
         for key in ("false_positive_rate", "false_negative_rate", "precision")
     ),
-    "n", {"base_rate": number("The group's share of positives.")},
+    "n", {"base_rate": number("The share of positives among its cases with an outcome.")},
     {"favourable_low": number("The lower end of the favourable rate's 95% interval.")},
     {"favourable_high": COMMON["high"], "is_named": flag("The settings named the reference.")},
     "too_few", *_P, "method",
@@ -190,6 +190,9 @@ class ResultTables:
     )
     advised_parity: pl.DataFrame = table(
         "The same for the advised decision, on the rows that the advice rests on.", *_PARITY
+    )
+    pending_parity: pl.DataFrame = table(
+        "`parity` for the pending rows alone. The figures that need outcomes are null.", *_PARITY
     )
     group_calibration: pl.DataFrame = table(
         "Whether each model's scores mean the same in each protected group.",

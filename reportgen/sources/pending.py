@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from reportgen.settings import Settings
+from reportgen.settings.windows import day_before
 from reportgen.sources.activity import size_of
 from reportgen.sources.periods import default_period, period_start
 from reportgen.sources.predictions import Pending
@@ -35,12 +36,25 @@ def find_pending(
     if days.is_empty():
         return None
     every = settings.every or default_period(days)
-    first = settings.pending_from or _first_lacking(daily, every)
+    stated = settings.pending_from
+    first = stated or _first_lacking(daily, every)
+    if stated and not settings.as_of and (earlier := _in_older_extract(daily, every, settings)):
+        first = earlier if earlier > days[0] else stated
     # Without a delay to say otherwise, a window that would be left with nothing is taken as it is.
-    if first is None or (first <= days[0] and not settings.pending_from):
+    if first is None or (first <= days[0] and not stated):
         return None
     ripe = start, min(end, first - timedelta(1))
-    return Pending(first, ripe, last, every, is_stated=bool(settings.pending_from))
+    return Pending(first, ripe, last, every, is_stated=first == stated)
+
+
+def _in_older_extract(daily: pl.DataFrame, every: str, settings: Settings) -> date | None:
+    """The first pending day, if the rows that should be ripe end in a run that lacks its outcomes.
+
+    The last row alone can't date an extract: old rows may be complete, and a model may have stopped.
+    """
+    assert settings.outcome_delay and settings.pending_from
+    lacking = _first_lacking(daily.filter(pl.col("time") < settings.pending_from), every)
+    return lacking and max(lacking, day_before(settings.outcome_delay, daily["time"][-1]))
 
 
 def _by_day(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:

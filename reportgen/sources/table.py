@@ -114,6 +114,15 @@ class InputTable:
         days = [time.max() for time in times]
         return max((day for day in days if isinstance(day, date)), default=None)
 
+    def without_outcomes(self) -> "InputTable":
+        """Every outcome that is missing reads as class 0, for figures that need only the decisions."""
+
+        def filled(frame: pl.DataFrame) -> pl.DataFrame:
+            rows = frame.drop_nulls([name for name in (*SIZES, CLUSTER, "time") if name in frame.columns])
+            return rows.with_columns(pl.col("actual").fill_null(0))
+
+        return replace(self, frames={name: filled(frame) for name, frame in self.frames.items()})
+
     def select(
         self,
         window: tuple[date, date] | None = None,

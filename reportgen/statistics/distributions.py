@@ -24,6 +24,11 @@ def t_for(tail: float, freedom: Array) -> Array:
     return np.asarray(z * (1 + sum(steps)))
 
 
+def t_as_z(t: float, freedom: float) -> float:
+    """The normal deviate with Student's tail: Wallace (1959), Annals of Mathematical Statistics 30, 1121."""
+    return math.sqrt(freedom * math.log1p(t**2 / freedom)) * (8 * freedom + 1) / (8 * freedom + 3)
+
+
 def upper_tail(z: Array | float) -> Array:
     tails = [math.erfc(value / math.sqrt(2)) / 2 for value in np.ravel(z).tolist()]
     return np.reshape(tails, np.shape(z))

@@ -143,6 +143,7 @@ def _result(w: Wording, check: GateCheck) -> Sentences:
     else:
         headline = _compared(w, check, terms)
         more = [w.say("There are too few {cases} to be sure.")] if facts["too_few"] else []
+        more += [w.say("That is on the {cases} since {day}.", day=w.day(check.since))] if check.since else []
     return Sentences(" ".join([w.sentence(headline), *more]), headline)
 
 

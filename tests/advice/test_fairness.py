@@ -8,7 +8,7 @@ from reportgen.advice.gates import check_gates
 from reportgen.document.report import Report
 from reportgen.errors import InputError
 from reportgen.wording.summary import summarise
-from tests.applicants import applicants, group, review, said
+from tests.applicants import applicants, by_group, group, review, said
 from tests.document.pages import LEAKS, html, text_of
 
 MILD = applicants(group("A", 6000, shift=-1), group("B", 3000, shift=-0.1))
@@ -87,14 +87,71 @@ def test_without_a_cut_off_the_check_blames_that_and_not_the_data():
     assert any(line.text.endswith("since there is no cut-off yet.") for line in lines)
 
 
-def test_a_gap_that_opened_lately_is_shown_on_the_rows_since_then():
-    frame = applicants(group("A", 6000), group("B", 6000))
-    week = pl.int_range(pl.len()) % 12
-    is_broken = (week >= 9) & (pl.col("group") == "B")
-    frame = frame.with_columns(
+WEEK, OPENED = pl.int_range(pl.len()) % 12, date(2026, 3, 9)
+
+
+def opened_lately():
+    is_broken = (WEEK >= 9) & (pl.col("group") == "B")
+    return applicants(group("A", 6000), group("B", 6000)).with_columns(
         s=pl.when(is_broken).then(pl.col("s").shuffle(0) ** 0.5).otherwise("s"),
-        day=pl.lit(date(2026, 1, 5)) + pl.duration(weeks=week),
+        day=pl.lit(date(2026, 1, 5)) + pl.duration(weeks=WEEK),
     )
+
+
+def ratio(frame, cut_off=0.5):
+    passed = dict(frame.group_by("group").agg((pl.col("s") < cut_off).mean()).rows())
+    return pytest.approx(passed["B"] / passed["A"])
+
+
+@pytest.mark.parametrize("is_pending", [False, True])
+def test_earlier_rows_dilute_no_gap_that_opened_with_a_fall_or_among_pending_rows(is_pending):
+    frame = opened_lately().with_columns(y=pl.when((WEEK < 9) | (not is_pending)).then("y"))
+    found = review(frame, time="day", gate={"metric": "impact_ratio", "min": 0.8})
+    (check,) = check_gates(found)
+    assert found.parity["impact_ratio"].min() > 0.8
+    assert (check.met, check.since, check.value) == (False, OPENED, ratio(frame.filter(WEEK >= 9)))
+    assert status(found) == "failed"
+    assert all("since 9 March 2026" in said(found, code)[0] for code in ("gate_failed", "adverse_impact"))
+    assert ("among the pending rows" in section(found)) == is_pending
+
+
+def test_a_gate_on_a_rate_must_also_hold_since_a_fall_but_not_one_on_a_count():
+    found = review(
+        opened_lately(), time="day", gate=[{"metric": "auc", "min": 0.7}, {"metric": "n", "min": 9_000}]
+    )
+    assert found.whole("s")["auc"] > 0.7
+    assert [(check.met, check.value) for check in check_gates(found)] == [
+        (False, found.recent.whole("s")["auc"]),
+        (True, 12_000),
+    ]
+
+
+def test_a_few_pending_rows_fail_no_gate_by_luck():
+    few = pl.DataFrame({"group": ["A"] * 25 + ["B"] * 25, "s": [0.1] * 20 + [0.9] * 15 + [0.1] * 15})
+    frame = pl.concat(
+        [ALIKE.with_columns(day=date(2026, 1, 5)), few.with_columns(day=OPENED)], how="diagonal"
+    )
+    found = review(
+        frame, time="day", as_of=OPENED, outcome_delay="9 days", gate="metric=impact_ratio,min=0.8"
+    )
+    assert found.pending_parity["impact_ratio"].min() == pytest.approx(0.75)
+    assert [check.met for check in check_gates(found)] == [True]
+
+
+def test_those_who_were_turned_away_and_have_no_outcome_count_in_the_ratio():
+    is_seen = ((pl.col("s") < 0.5) | (WEEK == 0)) & (pl.col("group") != "C")
+    frame = applicants().with_columns(y=pl.when(is_seen).then("y"))
+    found, known = review(frame, cost="fp=1,fn=6"), review(frame.drop_nulls())
+    groups = by_group(found.parity)
+    assert groups["B"]["impact_ratio"] == ratio(frame)
+    assert by_group(found.advised_parity)["B"]["impact_ratio"] == ratio(frame, found.advice.advised.threshold)
+    for key in ("false_positive_rate", "false_negative_rate_gap_low", "base_rate"):
+        assert (groups["B"][key], groups["C"][key]) == (by_group(known.parity)["B"][key], None)
+    assert not LEAKS.search(text_of(html(found, template="validation")))
+
+
+def test_a_gap_that_opened_lately_is_shown_on_the_rows_since_then():
+    frame = opened_lately()
     found = review(frame, time="day")
     late = frame.filter(pl.col("day") >= found.advice.since)
     passed = dict(late.group_by("group").agg((pl.col("s") < 0.5).mean()).rows())

@@ -14,6 +14,7 @@ from benchmarks import simulation
         (simulation.noise, 0.05),
         (simulation.cluster_coverage, 0.1),
         (simulation.blind_spots, 0.02),
+        (simulation.column_changes, 0.01),
     ],
 )
 def test_intervals_cover_and_alarms_are_rare(part, effort):

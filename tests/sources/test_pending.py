@@ -64,6 +64,18 @@ def test_a_window_counts_back_from_the_delay_and_the_scores_are_watched_up_to_th
     assert found.description.activity["day"].max() == week(10)
 
 
+def test_an_older_extract_whose_last_outcomes_are_lacking_needs_no_date():
+    complete = stream().with_columns(T - timedelta(3_640))
+    last = complete["t"].max()
+    frame = complete.with_columns(pl.when((last - timedelta(28) > T) | (Y == 1)).then(Y))
+    found, dated = (watch(frame, outcome_delay="28 days", as_of=day) for day in (None, last))
+    assert_frame_equal(found.metrics, dated.metrics)
+    assert list(found.data["excluded"]) == ["pending"]
+    assert not watch(complete, outcome_delay="28 days").data["excluded"]
+    stated = watch(frame, outcome_delay="28 days", as_of=last + timedelta(99))
+    assert list(stated.data["excluded"]) == ["missing outcome"]
+
+
 def test_a_delay_that_leaves_nothing_says_so():
     with pytest.raises(
         InputError, match="no rows up to 2026-12-28, and outcomes from 2026-12-29 on are pending"

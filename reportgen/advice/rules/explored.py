@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from reportgen.advice import time_story
 from reportgen.advice.finding import Finding, for_each_model
+from reportgen.advice.rules.segments import is_minor
+from reportgen.evaluation.grouping import Scope
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import Row, rows
 
@@ -15,9 +17,25 @@ _REVERSED = 1.5  # Times as many positives in a group's lower-scored half as in 
 
 @for_each_model
 def blind_spots(results: Results, model: str) -> Iterator[Finding]:
-    for row in rows(results.blind_spots, model=model):
-        facts = Row(row, may_leak=_may_leak(results, row))
-        yield Finding("blind_spot", "warning", model, facts, segment=row["segment"], interest=9)
+    spots = [
+        Row(row, may_leak=_may_leak(results, row), is_minor=_is_minor(results.recent or results, row))
+        for row in rows(results.blind_spots, model=model)
+    ]
+    for facts in sorted(spots, key=lambda spot: spot["is_minor"]):
+        yield Finding("blind_spot", "warning", model, facts, segment=facts["segment"], interest=9)
+
+
+def _is_minor(results: Results, spot: Row) -> bool:
+    """Its harm is its price, out of the cheapest decision's cost, or else the cases that it misjudges."""
+    whole = rows(results.figures, Scope(class_=spot["class"]), model=spot["model"])[0]
+    stake = results.cost(spot["model"], results.scenario, "best")["cost"]
+    if spot["worth"] is not None and stake:
+        return is_minor(spot["n"] / whole["n"], spot["worth"] / abs(stake))
+    gap, upper_gap = (spot[f"observed{half}"] - spot[f"expected{half}"] for half in ("", "_upper"))
+    misjudged = abs(upper_gap) + abs(gap - upper_gap)
+    return is_minor(
+        spot["n"] / whole["n"], misjudged / min(whole["positives"], whole["n"] - whole["positives"])
+    )
 
 
 def _may_leak(results: Results, spot: Row) -> bool:

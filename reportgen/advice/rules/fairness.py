@@ -26,9 +26,14 @@ def groups_of(table: pl.DataFrame, model: str | None = None) -> Groups:
     return {key: Row(row, against=found[row["by"], row["reference"]]) for key, row in found.items()}
 
 
-def _today(results: Results) -> Groups:
+def _today(results: Results, is_pending: bool = False) -> Groups:
     model = results.advice.today.model
-    return groups_of(results.parity, model) if model else {}
+    return groups_of(results.pending_parity if is_pending else results.parity, model) if model else {}
+
+
+def _in_force(results: Results) -> Groups:
+    """Under the decision that the advice leaves in force."""
+    return groups_of(results.advised_parity) if results.advice.advised else _today(results.recent or results)
 
 
 def _effect(today: Row, advised: Row) -> str | None:
@@ -49,19 +54,20 @@ def adverse_impact(results: Results) -> list[Finding]:
     """One for each group: first those that the advice would do worse by, and then the lowest ratios."""
     if not results.settings.protected:
         return []
-    whole, recent, advised = (
-        _today(results),
+    tables = (
         _today(results.recent or results),
         groups_of(results.advised_parity),
+        _today(results, is_pending=True),
+        _today(results),
     )
     found = []
-    for key in dict.fromkeys([*whole, *advised]):
-        ever, now, then = (table.get(key, Row()) for table in (whole, recent, advised))
-        if lead := next((row for row in (now, then, ever) if row["adverse"]), None):
+    for key in dict.fromkeys(key for table in reversed(tables) for key in table):
+        now, then, pending, ever = (table.get(key, Row()) for table in tables)
+        if lead := next((row for row in (now, then, pending, ever) if row["adverse"]), None):
             effect = _effect(now, then)
             lead = then if then["adverse"] and effect in ("causes", "lowers") else lead
             facts = {"row": lead, "today": now, "advised": then, "effect": effect, "is_advised": lead is then}
-            facts |= {"is_recent": bool(results.recent) and lead is not ever}
+            facts |= {"is_recent": bool(results.recent) and lead is not ever, "is_pending": lead is pending}
             found.append(Finding("adverse_impact", "warning", lead["model"], facts, *key, interest=9))
     return sorted(found, key=lambda f: (not f.facts["is_advised"], f.facts["row"]["impact_ratio"]))
 
@@ -84,10 +90,12 @@ def check(results: Results) -> Check:
     advised = results.advice.advised
     if advised and advised.model is None:
         return Check("fairness", "passed", {"is_uniform": True})
-    groups = groups_of(results.advised_parity) if advised else _today(results.recent or results)
+    groups = _in_force(results)
     others = [row for row in groups.values() if row["segment"] not in (row["reference"], MISSING_SEGMENT)]
     judged = [row for row in others if not row["too_few"] and row["impact_ratio"] is not None]
-    low = unsettled(groups.values())
+    # A gap that has opened since the last outcomes came in is in none of the rows that the advice rests on.
+    opened = [row for row in _today(results, is_pending=True).values() if row["adverse"]]
+    low = unsettled([*groups.values(), *opened])
     status: Status = "passed" if judged and not low else "not_checked"
     facts = {"low": low, "judged": judged, "has_decision": bool(groups)}
     return Check("fairness", "failed" if any(row["adverse"] for row in low) else status, facts)
@@ -98,8 +106,7 @@ def unequal_errors(results: Results) -> Iterator[Finding]:
     """In the decision that the advice leaves in force: the widest gap in each kind of error."""
     if not results.settings.protected:
         return
-    is_advised = results.advice.advised is not None
-    groups = groups_of(results.advised_parity) if is_advised else _today(results.recent or results)
+    groups, is_advised = _in_force(results), results.advice.advised is not None
     for by in results.description.protected:
         for metric in ("false_positive_rate", "false_negative_rate"):
             own = (row for row in groups.values() if row["by"] == by and row["segment"] != MISSING_SEGMENT)

@@ -6,13 +6,15 @@ import polars as pl
 
 from reportgen.advice.data_checks import faults
 from reportgen.advice.finding import Finding, Severity, for_the_lead, rule
+from reportgen.evaluation.grouping import Scope
 from reportgen.evaluation.results import Results
-from reportgen.evaluation.tables import rows
+from reportgen.evaluation.tables import Row, rows
 
 # With enough cases any gap is beyond noise. One this wide, or this many times over, is worth a sentence.
 _WIDE_GAP, _WIDE_RATIO = 0.1, 2
 # The largest segment nearly always costs most. It is news only if it costs this many times its share.
 _OUTSIZED = 1.25
+_FEW_CASES, _LITTLE_HARM = 0.05, 0.02
 
 
 @rule
@@ -20,18 +22,34 @@ def weak_segments(results: Results) -> Iterator[Finding]:
     """Worst first. A harder one is no fault, and one whose scores run backwards has a graver finding."""
     alarms = rows(results.shifts, pl.col("alarm"), pl.col("by").is_not_null(), period=None)
     broken = {(fault.model, fault.by, fault.segment) for fault in faults(results)} if alarms else set()
-    for row in sorted(alarms, key=lambda row: (row["kind"] != "overrated", row["value"] - row["reference"])):
-        if (row["model"], row["by"], row["segment"]) not in broken:
-            severity: Severity = "note" if row["kind"] == "harder" else "warning"
-            yield Finding(
-                "weak_segment",
-                severity,
-                row["model"],
-                row,
-                row["by"],
-                row["segment"],
-                interest=2 * (severity == "note"),
-            )
+    alarms = [Row(row, is_minor=_is_minor(results, row)) for row in alarms]
+    alarms.sort(
+        key=lambda row: (row["kind"] != "overrated", row["is_minor"], row["value"] - row["reference"])
+    )
+    for row in alarms:
+        if (keys := (row["model"], row["by"], row["segment"])) not in broken:
+            is_harder = row["kind"] == "harder"
+            severity: Severity = "note" if is_harder else "warning"
+            yield Finding("weak_segment", severity, row["model"], row, *keys[1:], interest=2 * is_harder)
+
+
+def is_minor(of_cases: float, of_harm: float) -> bool:
+    """A flaw in a group with these shares is worth knowing, but no verdict on the model as a whole."""
+    return of_cases < _FEW_CASES and of_harm < _LITTLE_HARM
+
+
+def _is_minor(results: Results, weak: Row) -> bool:
+    """It can do no more harm than its share of the cases, of the rarer class or of today's cost."""
+    model, whole = weak["model"], results.whole(weak["model"])
+    (own,) = rows(results.figures, Scope.of(weak), model=model)
+    shares = [own["n"] / whole["n"]]
+    if results.is_binary:
+        negatives = (own["n"] - own["positives"]) / (whole["n"] - whole["positives"])
+        shares += [own["positives"] / whole["positives"], negatives]
+    if total := results.cost(model, results.scenario, "current")["cost"]:
+        costs = rows(results.costs, Scope.of(weak), model=model, scenario=results.scenario, policy="current")
+        shares += [abs(row["cost"] / total) for row in costs]
+    return is_minor(shares[0], max(shares))
 
 
 def is_wide(one: float, other: float) -> bool:

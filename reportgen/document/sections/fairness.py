@@ -122,6 +122,8 @@ def _column(report: Report, by: str) -> Iterator[Block]:
         options = {"by": by} | ({"model": model} if today else {})
         yield Charts([Chart("parity", options, lines, is_recent=bool(report.advice.since))])
     yield tables.ratios(report, today, advised)
+    if waiting := rows(report.results.pending_parity, model=model, by=by):
+        yield tables.ratios(report, waiting, [], w.say("Protected groups, among the pending rows"))
     if today and model:
         yield tables.errors(report, today, w.say("Errors today: {decision}", decision=report.in_force(model)))
     if advised:

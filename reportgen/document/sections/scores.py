@@ -53,8 +53,7 @@ def calibration(report: Report) -> Iterator[Block]:
         share=w.share(row["base_rate"], 1),
     )
     caution = w.say("Recalibrate the scores before reading them as chances; that won’t change their ranking.")
+    is_far_off = any(not finding.facts["range"] for finding in report.found("miscalibrated"))
     ideal = w.say("A score of 30% should come true 30 times in 100.")
-    yield Paragraph(
-        sentences(ideal, ours is not None and brier, report.found("miscalibrated") and caution, report.caveat)
-    )
+    yield Paragraph(sentences(ideal, ours is not None and brier, is_far_off and caution, report.caveat))
     yield Pair([charts_of("calibration", odd="keep", height=215)], [tables.calibration(report)])

@@ -61,7 +61,7 @@ def _share(report: Report, key: str, low: str = "", high: str = "") -> Column:
     return cell
 
 
-def ratios(report: Report, today: list[Row], advised: list[Row]) -> Table:
+def ratios(report: Report, today: list[Row], advised: list[Row], caption: str = "") -> Table:
     """Each decision's favourable rate and ratio, side by side."""
     w = report.words
 
@@ -86,7 +86,7 @@ def ratios(report: Report, today: list[Row], advised: list[Row]) -> Table:
     }
     adverse = {row["segment"] for row in (*today, *advised) if row["adverse"]}
     groups = {row["segment"]: Row(row, adverse=row["segment"] in adverse) for row in (*advised, *today)}
-    caption = w.say("How often each group gets the favourable decision")
+    caption = caption or w.say("How often each group gets the favourable decision")
     return _table(report, list(groups.values()), columns, caption=caption)
 
 

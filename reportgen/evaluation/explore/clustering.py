@@ -1,6 +1,5 @@
 """Whether suspects still stand out when the rows of one cluster count together."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from reportgen.evaluation.explore.claimed_rows import ClaimedRows
 from reportgen.evaluation.explore.suspects import Suspect
 from reportgen.sources.explored.levels import Explored
 from reportgen.statistics import ENOUGH
+from reportgen.statistics.distributions import t_as_z
 
 
 class Verdict(NamedTuple):
@@ -62,10 +62,4 @@ def _verdict(suspect: Suspect, own: dict[str, float], whole: dict[str, float]) -
     effect = own["m"] / own["s"]
     squares = (own["mm"] - 2 * effect * own["ms"] + effect**2 * own["ss"]) * (freedom + 1) / freedom
     seen = max(squares / float(suspect.residuals.variance(suspect.power)[0]), 1e-9)
-    # Student's t as a normal deviate: Wallace (1959), Annals of Mathematical Statistics 30, 1121–1130.
-    z = (
-        math.sqrt(freedom * math.log1p(suspect.z(seen) ** 2 / freedom))
-        * (8 * freedom + 1)
-        / (8 * freedom + 3)
-    )
-    return Verdict(min(z, suspect.z(usual)), max(seen, usual))
+    return Verdict(min(t_as_z(suspect.z(seen), freedom), suspect.z(usual)), max(seen, usual))

@@ -7,6 +7,7 @@ from reportgen.metrics.runs import Array, divide
 from reportgen.sources.explored.levels import membership
 from reportgen.statistics import ALPHA, ENOUGH, arcsine, effective_size, share_z, two_sided
 from reportgen.statistics.change_points import dispersion
+from reportgen.statistics.distributions import t_as_z
 
 LEAST_SHIFT = 0.05  # In a share of the cases.
 LEAST_BREAK = 0.02  # The same for missing values and new ones, which few cases should have.
@@ -65,7 +66,7 @@ def clearest(
         fewest = _FEWEST_OUTER * squares.sum() / cases.sum()
         if not (_holds_out(*sides[0], fewest, was, now) and _holds_out(*sides[1], fewest, now, was)):
             continue
-        clear = z[split, at] / np.sqrt(_unrest(held[:, at], cases, squares, split + 1))
+        clear = _beyond_unrest(float(z[split, at]), held[:, at], cases, squares, split + 1)
         if (p_value := float(two_sided(clear))) * tests < ALPHA:
             moves.append(Move((first, last), kind, split + 1, was, now, float(z[split, at]), p_value, tests))
 
@@ -98,10 +99,14 @@ def _holds_out(held: Array, cases: Array, fewest: float, own: float, other: floa
     return bool(((shares - other) / (own - other) >= 0.5).all())
 
 
-def _unrest(held: Array, cases: Array, squares: Array, start: int) -> float:
-    """How many times more a share varies from slot to slot than luck explains, apart from at the change."""
+def _beyond_unrest(z: float, held: Array, cases: Array, squares: Array, start: int) -> float:
+    """What is left of a change's z, given how much more the share varies elsewhere than luck explains."""
     series = arcsine(divide(held, cases).clip(0, 1), effective_size(cases, squares))
     # A change may come within a slot, which then differs from both its neighbours.
     is_kept = ~np.isin(np.arange(len(cases)), (start - 1, start))
     angles, variances = (np.where(is_kept, values, np.nan) for values in series)
-    return dispersion(angles, variances)
+    if (unrest := dispersion(angles, variances)) == 1:
+        return z
+    # The part beyond luck is known only from these slots (Satterthwaite 1946), whose differences overlap.
+    freedom = 2 / 3 * np.isfinite(np.diff(angles)).sum()
+    return t_as_z(z / unrest**0.5, freedom / (1 - 1 / unrest) ** 2)

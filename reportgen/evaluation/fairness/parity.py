@@ -35,18 +35,23 @@ _AS_GOOD = 0.99
 
 
 def parity(
-    reducer: Reducer, policy: Policy, needs_reference: bool = False, usual: Mapping[str, str] | None = None
+    decided: Reducer,
+    known: Reducer | None,
+    policy: Policy,
+    needs_reference: bool = False,
+    usual: Mapping[str, str] | None = None,
 ) -> Iterator[Piece]:
     """A piece for each protected column. `needs_reference` refuses a named group that the rows lack.
 
+    `known` has those of the `decided` rows that have an outcome.
     `usual` has each column's reference under another decision, which stays if it is about as well treated.
     """
-    plan, reviews = reducer.plan, []
+    plan, reviews = decided.plan, []
     for grouping in plan.protected:
-        found, wanted = (
-            group_rates(reducer, policy, grouping),
-            plan.description.references.get(grouping.by or ""),
-        )
+        found = group_rates(decided, policy, grouping)
+        if known is not decided:
+            found = found.with_outcomes(group_rates(known, policy, grouping) if known else None)
+        wanted = plan.description.references.get(grouping.by or "")
         flagged = found.rates["flag_rate"]
         favourable = (
             flagged if plan.settings.favourable == "flagged" else flagged._replace(value=1 - flagged.value)
@@ -69,14 +74,10 @@ def parity(
     tests = max(sum(review[-1] for review in reviews), 1)
     for by, found, favourable, reference, is_named, _ in reviews:
         keys: dict[str, Any] = {"model": policy.model, "by": by, "segment": found.segments, "n": found.cases}
-        keys |= {"reference": found.segments[reference], "is_named": is_named}
-        keys["base_rate"] = found.positives / found.cases
-        gaps = (_gap(found, key, reference, tests * len(GAPS)) for key in GAPS)
-        yield (
-            keys
-            | _ratio(found, favourable, reference, tests)
-            | {k: v for gap in gaps for k, v in gap.items()}
-        )
+        keys |= {"reference": found.segments[reference], "is_named": is_named, "base_rate": found.base_rate}
+        for key in GAPS:
+            keys |= _gap(found, key, reference, tests * len(GAPS))
+        yield keys | _ratio(found, favourable, reference, tests)
 
 
 def find_group(wanted: str, segments: list[str]) -> int | None:

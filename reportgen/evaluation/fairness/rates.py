@@ -1,5 +1,6 @@
 """What one way to decide does in each group, and how many independent cases each rate is worth."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,9 +43,22 @@ class Rate(NamedTuple):
 class GroupRates:
     segments: list[str]
     cases: Array
-    positives: Array
+    base_rate: Array
     rates: dict[str, Rate]
     overlap: Array  # How many times clusters that span groups multiply the variance of a group's gaps.
+
+    def with_outcomes(self, known: "GroupRates | None") -> "GroupRates":
+        """Each figure that needs outcomes is that of the group's `known` cases, or NaN if it has none."""
+        places = {segment: at for at, segment in enumerate(known.segments if known else ())}
+        order = [places.get(segment, -1) for segment in self.segments]
+
+        def aligned(values: Array, absent: float) -> Array:
+            return np.append(values, absent)[order]
+
+        known = known or self
+        rates = {key: Rate(*map(aligned, rate, (np.nan, 0, True))) for key, rate in known.rates.items()}
+        rates["flag_rate"] = self.rates["flag_rate"]
+        return replace(self, base_rate=aligned(known.base_rate, np.nan), rates=rates)
 
 
 def share_size(weight: Array, weight2: Array) -> Array:
@@ -83,9 +97,8 @@ def group_rates(reducer: Reducer, policy: Policy, grouping: Grouping) -> GroupRa
             effects = np.nan_to_num(
                 overlap.effects(reducer, question, keys, weight.sum(axis=0), variances), nan=1
             )
-    return GroupRates(
-        grouping.labels(keys)["segment"], weight.sum(axis=0), weight[2:].sum(axis=0), rates, effects
-    )
+    cases = weight.sum(axis=0)
+    return GroupRates(grouping.labels(keys)["segment"], cases, weight[2:].sum(axis=0) / cases, rates, effects)
 
 
 def _confusion(cells: pl.DataFrame, policy: Policy, grouping: Grouping, name: str) -> Array:

@@ -78,6 +78,10 @@ class Reducer(ABC):
     plan: Plan
     chooser: CutOffChooser | None = None
     track_record: "Reducer | None" = None  # Has the `history` from before a window too.
+    # For `protected`, rows whose decisions alone may be read: these with those that lack an outcome, if any
+    # do, and the pending ones.
+    decided: "Reducer | None" = None
+    pending: "Reducer | None" = None
 
     @cached_property
     def calendar(self) -> Calendar | None:

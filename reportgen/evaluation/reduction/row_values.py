@@ -64,9 +64,8 @@ def looked_up(ns: Any, place: Any, values: Sequence[float]) -> Any:
 def by_day(ns: Any, first_days: Sequence[Any], values: Sequence[float], is_score: bool = False) -> Any:
     """The value for the period that each row's day lies in. A score keeps the type of the scores."""
     if ns is pl and len(set(values)) > 1:
-        found = pl.lit(pl.Series(values)).gather(
-            pl.lit(pl.Series(first_days)).search_sorted(pl.col("time"), "right") - 1
-        )
+        places = pl.lit(pl.Series(first_days[1:])).search_sorted(pl.col("time"), "right")
+        found = pl.lit(pl.Series(values)).gather(places)
         return found.cast(pl.dtype_of("score")) if is_score else found
     return _bisect(
         ns,

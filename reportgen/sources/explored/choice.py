@@ -13,16 +13,6 @@ from reportgen.sources.predictions import FOLD, REPEAT, SPLIT, taken_columns
 from reportgen.sources.structure import vocabulary
 
 _MISTAKE = r"((abs|absolute|sq|squared) )?(err|resid|residuals?)|(log ?)?loss|brier( score)?"
-_ROLE = (
-    "customer|client|patient|user|member|employee|staff|student|applicant|borrower|candidate|person|contact"
-    "|(card|account|policy) ?holder|holder|owner|agent|manager|rep|doctor|driver|reviewer|analyst"
-)
-_PERSONAL = (
-    rf"((.* )?(first|last|full|given|family|middle|maiden|sur|fore|nick|display|{_ROLE}) ?)?name"
-    r"|(.* )?(e ?mail|(tele)?phone|mobile|address|street|ssn|iban|passport|login|ip)( ?(number|no|\d))?"
-    r"|(vor|nach|kunden)name|nom|pr[eé]nom|nombre|apellidos?"
-)
-_MAIL_ADDRESS = r"[^\s@]@[^\s@]+\.\w"
 
 
 def named(columns: Columns, settings: Settings) -> list[Field]:
@@ -86,12 +76,6 @@ def tells_outcome(name: str) -> bool:
 
 def is_id(name: str) -> bool:
     return vocabulary.is_named(name, conventions.ID, vocabulary.CASE, "(.* )?(uuid|guid|e ?mail|phone)")
-
-
-def is_personal(name: str, values: pl.Series) -> bool:
-    """Whether its distinct values may say who someone is. With two, it says only whether one has a phone."""
-    is_named = vocabulary.is_named(name, _PERSONAL, vocabulary.PERSON)
-    return (is_named and len(values) > 2) or bool(values.str.contains(_MAIL_ADDRESS).any())
 
 
 def is_code(name: str) -> bool:

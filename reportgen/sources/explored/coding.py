@@ -14,7 +14,7 @@ from reportgen.sources.banding.edges import Histogram
 from reportgen.sources.columns.inspection import DATE
 from reportgen.sources.columns.names import Field
 from reportgen.sources.columns.roles import Roles
-from reportgen.sources.explored import choice
+from reportgen.sources.explored import choice, personal
 from reportgen.sources.explored.levels import Explored, Skipped
 from reportgen.sources.joins.backend import Frame, placed
 from reportgen.sources.parsing import numbers
@@ -25,6 +25,7 @@ from reportgen.sources.structure.survey import Survey
 MOST_VALUES = 50  # Rarer ones share a level.
 _MOST_DISTINCT = 1_000  # Text with more is an id, or free text.
 _ROWS_A_VALUE = 10  # And so is text with fewer.
+_CLUSTERS_A_VALUE = 3
 _FIRST_ROWS = 20_000
 _MOSTLY = 0.95  # Of a measurement's texts are numbers. The others count as missing.
 
@@ -39,9 +40,13 @@ def with_explored(survey: Survey, roles: Roles) -> Roles:
     found: list[Explored] = []
     frame, start = relation.frame, len(source.schema)
     with read_errors(source.name):
-        rows = survey.backend.hold(frame.select(*map(survey.name, columns)), source) if columns else frame
+        cluster = survey.name(roles.cluster) if roles.cluster and not roles.clusters_are_cases else None
+        names = dict.fromkeys(filter(None, (*map(survey.name, columns), cluster)))
+        rows = survey.backend.hold(frame.select(*names), source) if columns else frame
         for column in columns:
-            levels = _Column(survey, rows, column, column.name in given).levels(f"explored_{len(found)}")
+            levels = _Column(survey, rows, column, column.name in given, cluster).levels(
+                f"explored_{len(found)}"
+            )
             if isinstance(levels, str):
                 skipped[column.name] = levels
                 continue
@@ -62,10 +67,12 @@ def with_explored(survey: Survey, roles: Roles) -> Roles:
 
 
 class _Column:
-    def __init__(self, survey: Survey, rows: Frame, column: Field, is_given: bool) -> None:
+    def __init__(
+        self, survey: Survey, rows: Frame, column: Field, is_given: bool, cluster: str | None
+    ) -> None:
         self._survey, self._collect, self._rows = survey, survey.backend.collect, rows
         self._column, self._name, self._is_given = column, survey.name(column), is_given
-        self._is_local = rows.implementation.is_polars()
+        self._is_local, self._cluster = rows.implementation.is_polars(), cluster
 
     def _key(self) -> nw.Expr:
         """Engines write a float in different ways, so it is compared as a number."""
@@ -90,13 +97,23 @@ class _Column:
             return "date"
         if is_id and len(tally) > MOST_VALUES and not (self._is_given and len(tally) <= _MOST_DISTINCT):
             return "id"
-        if not self._is_given and choice.is_personal(column.name, texts):
+        if not self._is_given and personal.is_named_so(column.name, texts):
             return "personal"
         if len(tally) > MOST_UNBANDED and not (is_code or is_id) and (read := self._as_numbers(texts)):
             return self._bands(fixed, read)
         if len(tally) > max(MOST_VALUES, min(_MOST_DISTINCT, tally["rows"].sum() / _ROWS_A_VALUE)):
             return "many_values"
+        if not self._is_given and (personal.look_so(texts) or self._singles_out(tally, is_code)):
+            return "personal"
         return self._values(fixed, tally)
+
+    def _singles_out(self, tally: pl.DataFrame, is_code: bool) -> bool:
+        """Whether a value is in effect one person: it has a cluster or two, or is one of many as rare."""
+        if self._cluster and len(tally) > 2:
+            pairs = self._survey.backend.count_distinct(self._rows, sorted({self._name, self._cluster}))
+            if pairs < _CLUSTERS_A_VALUE * len(tally):
+                return True
+        return not is_code and tally["rows"].top_k(MOST_VALUES).sum() < tally["rows"].sum() / 2
 
     def _as_numbers(self, texts: pl.Series) -> Coder | None:
         """Where the format has types, text is text however it looks."""

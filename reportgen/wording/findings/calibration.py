@@ -21,6 +21,13 @@ def _miscalibrated(w: Wording, f: Finding) -> Sentences:
     if f.code == "slightly_miscalibrated":
         headline = w.say("{Model}’s probabilities are slightly off", model=model)
         return Sentences(f"{w.sentence(headline)} {example}", headline)
+    if f.facts["range"]:
+        low, high = w.shares(*f.facts["range"])
+        headline = w.say(
+            "{Model}’s probabilities are off for scores from {low} to {high}", model=model, low=low, high=high
+        )
+        action = w.say("Don’t read scores from {low} to {high} as chances.", low=low, high=high)
+        return Sentences(f"{w.sentence(headline)} {example}", headline, action)
     headline = w.say("{Model}’s scores can’t be read as chances", model=model)
     action = w.say("Have the scores recalibrated before anyone reads them as chances.")
     return Sentences(f"{w.sentence(headline)} {example}", headline, action)

@@ -64,7 +64,9 @@ def _adverse_impact(w: Wording, f: Finding) -> Sentences:
             span=w.span(low, high),
         ),
     ]
-    if since := w.results.advice.since:
+    if f.facts["is_pending"] and (pending := w.results.description.pending):
+        text.append(w.say("That is on the {cases} since {day}.", day=w.day(pending.first_day)))
+    elif since := w.results.advice.since:
         dated = w.say("That is on the {cases} since {day}.", day=w.day(since))
         text.append(dated if f.facts["is_recent"] else w.say("That is over all the dates."))
     text += [_under_the_other_decision(w, f), _outcomes(w, row)]
@@ -85,6 +87,8 @@ def _adverse_impact(w: Wording, f: Finding) -> Sentences:
 
 def _outcomes(w: Wording, row: Row) -> str:
     """The first thing that a reviewer asks. It is said whether or not the two differ."""
+    if None in (row["base_rate"], row["against"]["base_rate"]):
+        return ""
     own, other = w.shares(row["base_rate"], row["against"]["base_rate"])
     return w.say("In the two groups, {own} and {other} are {positives}.", own=own, other=other)
 
@@ -95,7 +99,7 @@ def _under_the_other_decision(w: Wording, f: Finding) -> str:
         return "" if today is None else w.say("Today it is {ratio}.", ratio=w.figure("impact_ratio", today))
     if (decision := w.results.advice.advised) and decision.model is None:
         return w.say("The advice would treat all {cases} alike.")
-    if advised is None or (w.results.recent and not f.facts["is_recent"]):
+    if advised is None or f.facts["is_pending"] or (w.results.recent and not f.facts["is_recent"]):
         return ""
     return w.say(_EFFECTS[f.facts["effect"]], ratio=w.figure("impact_ratio", advised))
 

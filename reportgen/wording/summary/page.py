@@ -111,7 +111,8 @@ def _leading(at: Standpoint) -> Statement:
     if adverse and at.action == "keep":  # With nothing else to change, it is the news.
         first = _with_count(at, *adverse)
         return replace(first, text=" ".join([first.text, *why]), action=" ".join([first.action, *todo]))
-    todo = [*todo, *[f.action for f in adverse if f.facts["advised"]["adverse"] or not at.advised][:1]]
+    lasting = (f for f in adverse if f.facts["advised"]["adverse"] or f.facts["is_pending"] or not at.advised)
+    todo = [*todo, *[f.action for f in lasting][:1]]
     base = at.cause or Statement(at.action, severity, at.lead, scenario=at.results.scenario)
     return replace(base, severity=severity, headline=headline, text=" ".join(why), action=" ".join(todo))
 

@@ -76,11 +76,9 @@ def _since(at: Standpoint, day: date) -> str:
 
 
 def _flaws(at: Standpoint) -> list[Statement]:
-    return [
-        flaw
-        for code in _FLAWS
-        if (flaw := at.own(code)) and flaw.is_bad and flaw.facts != (at.cause and at.cause.facts)
-    ]
+    """Those of a few cases that do little harm come last."""
+    found = [f for f in map(at.own, _FLAWS) if f and f.is_bad and f.facts != (at.cause and at.cause.facts)]
+    return sorted(found, key=lambda flaw: bool(flaw.facts.get("is_minor")))
 
 
 def _because(at: Standpoint, advice: str, reason: str) -> str:
@@ -212,7 +210,7 @@ def _keep(at: Standpoint) -> Verdict:
     else:
         reason = w.say("it picks the right class for {share} of {cases}", share=w.share(row["accuracy"]))
     headline = _because(at, advice, reason)
-    flaws = _flaws(at)
+    flaws = [flaw for flaw in _flaws(at) if not flaw.facts.get("is_minor")]
     if doubted := at.doubtful_input:
         headline = w.say(
             "Keep {model} for now, but check {column}, which has been different since {since}",
@@ -228,7 +226,7 @@ def _keep(at: Standpoint) -> Verdict:
     todo = [w.say("Go on using {model}’s decisions.", model=model)]
     if at.today.threshold is not None:
         todo = [w.say("Use {model} at {cut_off}.", model=model, cut_off=w.in_force(at.lead))]
-    if not flaws and (off := at.own("miscalibrated")):
+    if not _flaws(at) and (off := at.own("miscalibrated")):
         todo.append(off.action)
     why = [goals.prices(w, cost) for cost in at.settings.cost[:1]]
     if at.results.is_binary:

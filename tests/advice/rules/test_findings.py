@@ -105,6 +105,15 @@ def test_inflated_probabilities_are_put_in_words():
     assert found(scored(scores()), "calibrated")
 
 
+@pytest.mark.parametrize(
+    ("lowest", "words"), [(0, "are off for scores from 90% to 100%."), (0.1, "can’t be read as chances.")]
+)
+def test_scores_that_are_off_in_one_stretch_alone_are_not_all_condemned(lowest, words):
+    s, luck = np.random.default_rng(0).random((2, 10_000))
+    y = luck < np.where((s >= 0.9) | (s < lowest), 0.5, s)
+    assert words in found(scored(pl.DataFrame({"y": y, "s": s})), "miscalibrated")[0].text
+
+
 def test_a_bias_that_no_single_bin_shows_is_still_a_bias():
     rng = np.random.default_rng(3)
     s = rng.random(200)

@@ -6,6 +6,7 @@ from scipy.special import expit, logit, softmax
 
 from benchmarks.explored import Design
 from reportgen.errors import InputError
+from reportgen.wording.summary import summarise
 from tests.explored import PLANTED, customers, explored, in_planted, one_blind_spot, two_blind_spots
 
 IS_PLANTED = (pl.col("plan") == "flex") & (pl.col("channel") == "door")
@@ -193,3 +194,29 @@ def test_labels_alone_are_refused_and_two_scores_are_not_searched():
     with pytest.raises(InputError, match="`explore=` needs scores"):
         explored(frame, score=[], predicted="s")
     assert explored(frame).advice.checks[-1].status == "not_checked"
+
+
+@pytest.mark.parametrize(
+    ("share", "loss", "settings", "is_headline"),
+    [
+        (0.006, 1, {"cost": "fp=1,fn=1"}, False),
+        (0.006, 1, {"threshold": 0.3}, False),
+        (0.006, 1, {"cost": "fp=1,fn=1", "explore": (), "by": "plan"}, False),
+        (0.006, 40, {"cost": "fp=loss,fn=loss"}, True),
+        (0.06, 1, {"cost": "fp=1,fn=1"}, True),
+    ],
+)
+def test_a_flaw_heads_the_page_only_with_a_share_of_the_cases_or_of_the_harm(
+    share, loss, settings, is_headline
+):
+    frame = customers(
+        40_000,
+        change=lambda c: c | {"plan": np.where(c["luck"] < share, "old", c["plan"])},
+        true=lambda c: np.where(c["plan"] == "old", -0.8, c["said"]),
+    ).with_columns(loss=pl.when(plan="old").then(loss).otherwise(1))
+    frame = frame.drop("t") if "loss" in settings.get("cost", "") else frame.drop("t", "loss")
+    found = explored(frame, **settings)
+    page = summarise(found)
+    assert found.advice.action == "keep"
+    assert page.headline.startswith("Keep the model as it is") != is_headline
+    assert "“old”" in page.worth_knowing[0].text and "“old”" in page.advice[1]

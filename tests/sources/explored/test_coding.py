@@ -129,3 +129,49 @@ def test_all_prints_nobodys_name_or_address_unless_the_column_is_named():
     assert {name for name, why in skipped.items() if why == "personal"} == set(personal)
     assert {"product_name", "has_phone"} <= set(found)
     assert "handled_by" in columns(frame, cluster="age", explore=["all", "handled_by"])[0]
+
+
+def cycled(*values):
+    return pl.lit(pl.Series(values)).gather(ROW % len(values))
+
+
+def test_all_knows_people_by_the_values_whatever_the_heading():
+    people = [
+        cycled("Anna Weber", "Tom Okafor", "Chidi Eze"),
+        cycled("weber, anna", "okafor, tom"),
+        cycled("MariaL", "PeterK", "ZoranM"),
+        cycled("J. Novak", "K. Osei", "system"),
+        cycled("Dr Osei", "none"),
+        cycled(
+            *(
+                f"{first} {last}"
+                for first in ("Chidi", "Zoran", "Aroha", "Teuku")
+                for last in ("Eze", "Ng", "Oz", "Ra")
+            )
+        ),
+        pl.format("+44 7700 9001{}", ROW % 30 + 10),
+        pl.format("(212) 555-01{}", ROW % 30 + 10),
+        2_125_550_101 + ROW % 12,
+        pl.format("{} Mill Lane", ROW % 30),
+        pl.format("Gartenstraße {}", ROW % 30),
+        pl.format("192.0.2.{}", ROW % 30),
+        pl.format("xq{}", ROW % 200),
+    ]
+    things = [
+        cycled("Credit Card", "Bank Transfer", "Direct Debit"),
+        cycled("New York", "San Jose", "Los Angeles", "Boston"),
+        cycled("10000-49999", "50000-100000"),
+        cycled("2.10.1.4", "2.11.0.1", "2026.01.05"),
+        cycled(0.123456789012, 0.987654321098),
+        1_700_000_001 + ROW % 500 * 977,
+    ]
+    added = {f"a{n}": one for n, one in enumerate(people)} | {f"t{n}": one for n, one in enumerate(things)}
+    found, skipped = columns(customers(3_000).with_columns(**added))
+    assert {name for name, why in skipped.items() if why == "personal"} == {n for n in added if n[0] == "a"}
+    assert {name for name in added if name[0] == "t"} <= set(found)
+
+
+def test_a_value_that_is_one_cluster_is_in_effect_one_person():
+    frame = customers(3_000).with_columns(home=ROW % 40, tag=pl.format("xq{}", ROW % 40), side=ROW % 4)
+    found, skipped = columns(frame, cluster="home")
+    assert skipped["tag"] == "personal" and "side" in found

@@ -62,6 +62,7 @@ _TABLES = {
     ),
     "parity": (N_("Protected groups, at each model’s cut-off in force"), _GROUP, _PARITY),
     "advised_parity": (N_("Protected groups, under the advice"), _GROUP, _PARITY),
+    "pending_parity": (N_("Protected groups, among the pending rows"), _GROUP, _PARITY),
     "group_calibration": (
         N_("Calibration within protected groups"),
         "model by segment",

@@ -130,6 +130,7 @@ def _fairness(report: Report, model: str) -> Iterator[Verdict]:
             rows(getattr(results, table), is_tested, model=model)
             for results in (report.results, report.current)
         )
+        recent += rows(report.results.pending_parity, is_tested, model=model) if table == "parity" else []
         if failed := dict.fromkeys(w.segment(r["by"], r["segment"]) for r in (*recent, *tested) if r[fault]):
             yield Verdict(
                 w.say(demand), "failed", w.say("Not so for {groups}.", groups=w.listed(failed, most=5))
