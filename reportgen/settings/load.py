@@ -21,6 +21,11 @@ from reportgen.settings.schedule import ScheduleSettings
 class Settings(ScheduleSettings, PresentationSettings, EngineSettings, AnalysisSettings, DataSettings):
     """Every setting. Each is a job-file key and a Python keyword, and most are flags."""
 
+    @property
+    def expected_models(self) -> set[str]:
+        """The champion, and those that gates name."""
+        return set(filter(None, (self.champion, *(gate.model for gate in self.gate))))
+
 
 def is_job_file(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".toml")

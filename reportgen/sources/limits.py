@@ -20,7 +20,6 @@ def too_many(column: str, role: str) -> InputError:
         "actual": (CLASSES, "classes", "a score or an id. --actual takes the true class"),
         "model": (MODELS, "models", "an id or a score. --model takes the column that names the model"),
         "by": (SEGMENTS, "segments", f"an id or a measurement. For a measurement, write {column}:bands"),
-        "only": (SEGMENTS, "values", "an id. Filter on it with the job's own `where`"),
     }.get(role.partition("_")[0], (CLASSES, "classes", "a score. Pass it to --score, not --predicted"))
     error = TooManyValuesError(
         f"Column {column!r} has more than {limit:,} different values, and the limit is {limit:,} {things}. "
@@ -36,6 +35,5 @@ def most_spellings(role: str) -> int:
 
 
 def limit_for(role: str) -> int:
-    return {"model": MODELS, "by": SEGMENTS, "only": SEGMENTS, "fold": SEGMENTS, "repeat": SEGMENTS}.get(
-        role.partition("_")[0], CLASSES
-    )
+    limits = {"model": MODELS, "by": SEGMENTS, "fold": SEGMENTS, "repeat": SEGMENTS}
+    return limits.get(role.partition("_")[0], CLASSES)

@@ -84,19 +84,8 @@ def _check_crossings(rows: pl.DataFrame, roles: Roles) -> None:
 
 
 def _by_model(rows: pl.DataFrame, roles: Roles, mappings: Mappings) -> list[pl.DataFrame]:
-    shared = [
-        name
-        for name in (
-            *roles.amounts,
-            *roles.segments,
-            "time",
-            "model",
-            *roles.ids,
-            *roles.levels,
-            CLUSTER_FOLD,
-        )
-        if name in rows.columns
-    ]
+    possible = (*roles.amounts, *roles.segments, "time", "model", *roles.ids, *roles.levels, CLUSTER_FOLD)
+    shared = [name for name in possible if name in rows.columns]
     frames = [
         rows.select("actual", *(values.alias(name) for name, values in own.items()), *shared)
         for own in model_columns(roles, mappings.classes)

@@ -10,7 +10,7 @@ from reportgen.settings import Settings
 from reportgen.settings.windows import day_before
 from reportgen.sources.activity import size_of
 from reportgen.sources.periods import default_period, period_start
-from reportgen.sources.predictions import Pending
+from reportgen.sources.predictions import Days, Pending
 
 # A period that lacks this many more of its outcomes than is usual may have heard of one class sooner.
 FAR_FEWER = 0.1
@@ -25,9 +25,7 @@ def may_be_pending(frames: Iterable[pl.DataFrame], settings: Settings) -> bool:
     return bool(settings.outcome_delay) or any(frame["actual"].has_nulls() for frame in frames)
 
 
-def find_pending(
-    frames: Iterable[pl.DataFrame], settings: Settings, window: tuple[date, date] | None
-) -> Pending | None:
+def find_pending(frames: Iterable[pl.DataFrame], settings: Settings, window: Days | None) -> Pending | None:
     """By the stated delay, or else by the outcomes that are lacking. `frames` are not cut to the window."""
     start, end = window or (date.min, date.max)
     last = max(end, settings.report_date)

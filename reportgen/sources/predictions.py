@@ -1,7 +1,7 @@
 """Predictions with fixed column names and types: all that later stages know of the input."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import KW_ONLY, field
 from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -28,6 +28,7 @@ CLUSTER_FOLD, FOLDS = "cluster_fold", 5  # The fold that a cluster is in when a 
 # and the sum of their counts times their weights.
 ROWS, CASES, WORTH = "rows", "cases", "worth"
 
+Days = tuple[date, date]  # The first and the last.
 # Why a row is left out. The JSON has these codes.
 Reason = Literal["pending", "missing outcome", "no outcome yet", "missing score", "missing prediction"]
 
@@ -73,7 +74,7 @@ class Pending:
     """The rows from `first_day` to `last_day` are in no figure, but their scores are checked."""
 
     first_day: date
-    ripe: tuple[date, date]  # The days that the figures may cover. A window can end before `first_day`.
+    ripe: Days  # The days that the figures may cover. A window can end before `first_day`.
     last_day: date  # With a window, the report's date; otherwise there is none but `date.max`.
     every: str  # The report's length of period, chosen with these rows in view.
     is_stated: bool  # By a delay. Otherwise the rows lack their outcomes.
@@ -90,27 +91,40 @@ class Resampling:
 
 
 @frozen
-class Description:
+class Structure:
+    """How the rows are grouped and related. `Roles` gathers this, and `Description` passes it on."""
+
+    _: KW_ONLY
+    # Each entry of `by`, without any edges, to the one or more fixed columns it groups by.
+    breakdowns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The same for `protected`; and for those that name one, the group to compare with.
+    protected: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    references: Mapping[str, str] = field(default_factory=dict)
+    # The bands of each measurement, by its fixed column. Until the rows are read, those that a job had.
+    bandings: "Mapping[str, Banding]" = field(default_factory=dict)
+    cost_columns: Mapping[str, str] = field(default_factory=dict)  # Each as given, to its fixed column.
+    parts: tuple[str, ...] = ()  # Of the split, in order: `train`, `validation`, `test`.
+    resampling: Resampling | None = None
+    clusters_are_cases: bool = False  # Each holds one case's repeats, and nothing more.
+    explored: "tuple[Explored, ...]" = ()
+    unexplored: "Mapping[str, Skipped]" = field(default_factory=dict)  # Those that were passed over, and why.
+    notes: tuple[Note, ...] = ()  # What was taken for what.
+
+
+@frozen
+class Description(Structure):
     """What the predictions are, apart from their rows."""
 
     models: tuple[Model, ...]
     # With two classes: (negative, positive). With more: display order. `actual` indexes this.
     classes: tuple[str, ...]
-    # Each entry of `by`, without any edges, to the one or more fixed columns it groups by.
-    breakdowns: Mapping[str, tuple[str, ...]]
-    # Each column that a cost names, as given, to its fixed column.
-    cost_columns: Mapping[str, str]
-    # The `naive_class` setting, as an index into `classes`.
-    naive_class: int | None
+    naive_class: int | None  # The setting, as an index into `classes`.
     actual_name: str  # The user's name for the outcome column, for wording alone.
     source_name: str  # Safe to print: no folder and no credentials.
     paired: bool = False  # Every model's rows are the same cases in the same order.
     cluster_name: str | None = None  # The user's name for the column of clusters, if the rows have them.
     clusters: int = 0  # How many there are among the rows used.
-    clusters_are_cases: bool = False  # Each holds one case's repeats, and nothing more.
-    resampling: Resampling | None = None
-    parts: tuple[str, ...] = ()  # Of the split, in order: `train`, `validation`, `test`.
-    part: str | None = None  # The one that these rows are.
+    part: str | None = None  # The one of `parts` that these rows are.
     rows_read: int = 0
     rows_used: int = 0
     excluded: Mapping[Reason, int] = field(default_factory=dict)  # Each reason's code to its number of rows.
@@ -118,7 +132,6 @@ class Description:
     excluded_share: float | None = None
     # Models that the settings name, as a column, the champion or a gate's, with no prediction in these rows.
     absent: tuple[str, ...] = ()
-    notes: tuple[Note, ...] = ()  # What was taken for what.
     filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Column to the values kept.
     # What identifies the input: each file's SHA-256, or a query's text and row count.
     # Worked out when called. Empty for a filtered selection, since they describe other rows too.
@@ -126,15 +139,8 @@ class Description:
     pending: Pending | None = None
     # The selected rows, those that are pending or left out included. See `ACTIVITY`.
     activity: pl.DataFrame = field(default_factory=ACTIVITY.to_frame, compare=False, repr=False)
-    # As `breakdowns`, for `protected`; and for those that name one, the group to compare with.
-    protected: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    references: Mapping[str, str] = field(default_factory=dict)
     is_whole_source: bool = True  # No filter or window picked these rows.
-    # The bands of each measurement: by its fixed column, and by the key under which a job keeps them.
-    bandings: "Mapping[str, Banding]" = field(default_factory=dict)
-    bands_to_keep: "Mapping[str, Banding]" = field(default_factory=dict, repr=False)
-    explored: "tuple[Explored, ...]" = ()
-    unexplored: "Mapping[str, Skipped]" = field(default_factory=dict)  # Those that were passed over, and why.
+    bands_to_keep: "Mapping[str, Banding]" = field(default_factory=dict, repr=False)  # By `memory_key`.
 
     def bands_in(self, by: str, segment: str) -> "list[tuple[str, dict[str, Span]]]":
         """Each part of a segment's name, with its column's bands by their labels. Most columns have none."""
@@ -185,7 +191,7 @@ class Predictions:
     | `score`, or `score_0`... | Float32 as given, otherwise Float64 | `has_score` |
     | `count`, `weight` | Float64, above 0 | when set |
     | `cost_0`... | Float64 | when a cost names a column |
-    | `by_0`... | Enum, categories in display order | for each segment or filter column |
+    | `by_0`... | Enum, categories in display order | for each segment column |
     | `explored_0`... | Int16, and null for a missing value | for each of `explored` |
     | `cluster` | UInt32, from 0 with gaps | `cluster_name` |
     | `cluster_fold` | UInt8, below `FOLDS` | the same, with costs |

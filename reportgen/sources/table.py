@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from datetime import date
 from functools import reduce
 from itertools import cycle
@@ -29,11 +29,13 @@ from reportgen.sources.predictions import (
     SIZES,
     SPLIT,
     WORTH,
+    Days,
     Description,
     Model,
     Pending,
     Predictions,
     Reason,
+    Structure,
 )
 
 Frames = dict[str, pl.DataFrame]
@@ -76,28 +78,17 @@ class InputTable:
         strays = [mappings.classes.strays.get(f"predicted_{m}", {}) for m in range(len(roles.models))]
         naive = settings.naive_class
         description = Description(
+            **{one.name: getattr(roles, one.name) for one in fields(Structure)},
             models=tuple(map(_describe, names, cycle(roles.models), cycle(strays), profiles, held, ends)),
             classes=mappings.classes.names,
-            breakdowns=roles.breakdowns,
-            cost_columns=roles.cost_columns,
             naive_class=None if naive is None else mappings.classes.require(naive, "--naive-class"),
             actual_name=roles.actual.name,
             source_name=source.name,
             cluster_name=roles.cluster.name if roles.cluster else None,
-            clusters_are_cases=roles.clusters_are_cases,
-            resampling=roles.resampling,
-            protected=roles.protected,
-            references=roles.references,
-            bandings=roles.bandings,
             bands_to_keep={memory_key(roles, r): b for r, b in roles.bandings.items() if not b.is_makeshift},
-            explored=roles.explored,
-            unexplored=roles.unexplored,
-            parts=roles.parts,
-            notes=roles.notes,
             filters=source.filters,
             provenance=list if source.filters else source.provenance,
         )
-        named = {settings.champion, *(gate.model for gate in settings.gate)}
         known = tuple(dict.fromkeys([*names, *roles.named_models]))
         return cls(
             description,
@@ -106,12 +97,11 @@ class InputTable:
             stacked=roles.model is not None,
             known_models=known,
             outcomes_joined=settings.joins_outcomes,
-            expected=tuple(name for name in known if not roles.model or name in named),
+            expected=tuple(name for name in known if not roles.model or name in settings.expected_models),
         )
 
     def last_day(self) -> date | None:
-        times = [frame["time"] for frame in self.frames.values() if "time" in frame.columns]
-        days = [time.max() for time in times]
+        days = [frame["time"].max() for frame in self.frames.values() if "time" in frame.columns]
         return max((day for day in days if isinstance(day, date)), default=None)
 
     def without_outcomes(self) -> "InputTable":
@@ -124,10 +114,7 @@ class InputTable:
         return replace(self, frames={name: filled(frame) for name, frame in self.frames.items()})
 
     def select(
-        self,
-        window: tuple[date, date] | None = None,
-        settings: Settings | None = None,
-        part: str | None = None,
+        self, window: Days | None = None, settings: Settings | None = None, part: str | None = None
     ) -> Predictions:
         """The usable rows within an inclusive window.
 
@@ -153,14 +140,11 @@ class InputTable:
         if not usable:
             reasons = ", ".join(f"{n:,} with {why}" for why, n in excluded.items() if why != "pending")
             is_early = window and not pending and excluded.keys() & {"missing outcome", "no outcome yet"}
+            cure = ' If outcomes take time to arrive, say how long: --outcome-delay "60 days".'
             raise NoRowsError(
                 f"{self.description.source_name} has no usable rows{scope(self.description.filters, window)} "
                 f"({reasons or 'every count or weight is zero'}). Check the columns given."
-                + (
-                    ' If outcomes take time to arrive, say how long: --outcome-delay "60 days".'
-                    if is_early
-                    else ""
-                )
+                + (cure if is_early else "")
             )
         description = replace(
             self.description,
@@ -189,11 +173,7 @@ class InputTable:
         """The input's rows behind these frames, or behind all."""
         return (sum if self.stacked else max)(map(_rows_in, (frames or self.frames).values()))
 
-    def _matching(
-        self,
-        codes: Mapping[str, list[int]],
-        window: tuple[date, date] | None,
-    ) -> Frames:
+    def _matching(self, codes: Mapping[str, list[int]], window: Days | None) -> Frames:
         tests = [pl.col(column).to_physical().is_in(values) for column, values in codes.items()]
         if window:
             tests.append(pl.col("time").is_between(*window))
@@ -217,11 +197,8 @@ class InputTable:
                 f"{pending.first_day} on are pending. Check --outcome-delay and --as-of against the data."
             )
         is_pending = pl.col("time") >= pending.first_day
-        sizes = {
-            name: frame.select(pl.selectors.by_name("time", ROWS, require_all=False))
-            for name, frame in watched.items()
-        }
-        if rows := self.count({name: frame.filter(is_pending) for name, frame in sizes.items()}):
+        sizes = pl.selectors.by_name("time", ROWS, require_all=False)
+        if rows := self.count({m: frame.select(sizes).filter(is_pending) for m, frame in watched.items()}):
             excluded["pending"] = rows
         return {name: frame for name, frame in ripe.items() if len(frame)}
 
@@ -240,24 +217,17 @@ class InputTable:
 
     def _usable(self, group: Frames, excluded: Counter[Reason]) -> Frames:
         """Leave out, for all these models, each row that one of them lacks. They hold the same cases."""
-        gaps: dict[Reason, list[pl.Series]] = {}
-        for reason, kind in _NEEDED.items():
-            needed = (
-                frame[name] for frame in group.values() for name in frame.columns if name.startswith(kind)
-            )
-            gaps[reason] = [values.is_null() for values in needed if values.has_nulls()]
-        first = next(iter(group.values()))
+        first, models = next(iter(group.values())), len(group) if self.stacked else 1
         dropped: list[pl.Series] = []
         counted = 0
-        for reason, masks in gaps.items():
-            if masks:
-                dropped = [reduce(or_, dropped + masks)]
+        for reason, kind in _NEEDED.items():
+            needed = (frame[c] for frame in group.values() for c in frame.columns if c.startswith(kind))
+            if gaps := [values.is_null() for values in needed if values.has_nulls()]:
+                dropped = [reduce(or_, dropped + gaps)]
                 total = int((dropped[0] * first[ROWS] if ROWS in first.columns else dropped[0]).sum())
                 if total > counted:
                     is_pending = reason == "missing outcome" and self.outcomes_joined
-                    excluded["no outcome yet" if is_pending else reason] += (total - counted) * (
-                        len(group) if self.stacked else 1
-                    )
+                    excluded["no outcome yet" if is_pending else reason] += (total - counted) * models
                 counted = total
         dropped += [first[size] == 0 for size in SIZES if size in first.columns]
         group = {name: frame.drop(CASE, strict=False) for name, frame in group.items()}

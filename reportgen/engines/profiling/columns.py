@@ -109,7 +109,7 @@ def prepare(engine: Engine, relation: Relation, roles: Roles, settings: Settings
 
 
 def _banded(engine: Engine, rows: Frame, roles: Roles, settings: Settings) -> tuple[Frame, Roles]:
-    narrow = {role: bands.is_32_bit(column) for role, column in roles.measurements.items()}
+    narrow = {role: column.is_32_bit for role, column in roles.measurements.items()}
     cases = "count" if settings.count else None
     roles = bands.with_bandings(roles, lambda r: Histogram.of(engine.collect, rows, r, cases, narrow[r]))
     codes = {r: found.index(nw.col(r), narrow[r], nw.Int32) for r, found in roles.bandings.items()}

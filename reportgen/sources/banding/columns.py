@@ -23,11 +23,6 @@ FIRST_ROWS = 20_000
 _CODE = r"^\s*[-+]?0\d"  # As in 008.45, which is a diagnosis.
 
 
-def may_hold_fractions(column: Field, source: Source) -> bool:
-    """Where a format has types, text is text however it looks. In a CSV file, anything may be a number."""
-    return _is_fractional(column) or (column.dtype == pl.String and source.spaced)
-
-
 def _is_fractional(column: Field) -> bool:
     return column.dtype.is_float() or column.dtype.is_decimal()
 
@@ -60,7 +55,11 @@ class _FoundMeasurementError(Exception):
 
 
 def _undecided(roles: Roles, source: Source) -> list[str]:
-    return [r for r, cut in roles.cuts.items() if not cut and may_hold_fractions(roles.segments[r], source)]
+    """Where a format has types, text is text however it looks. In a CSV file, anything may be a number."""
+    uncut = {role: roles.segments[role] for role, cut in roles.cuts.items() if not cut}
+    return [
+        role for role, c in uncut.items() if _is_fractional(c) or (c.dtype == pl.String and source.spaced)
+    ]
 
 
 def with_measurements(
@@ -73,9 +72,7 @@ def with_measurements(
     """
 
     def marked(suspects: list[str], of_fractions: bool = False) -> dict[str, Any]:
-        return {
-            role: "bands" for role in suspects if is_measurement(look(roles.segments[role], of_fractions))
-        }
+        return {r: "bands" for r in suspects if is_measurement(look(roles.segments[r], of_fractions))}
 
     found = marked([role for role in _undecided(roles, source) if _is_fractional(roles.segments[role])])
     while True:
@@ -121,15 +118,11 @@ def with_bandings(roles: Roles, histogram: "Callable[[str], Histogram]") -> Role
     return replace(roles, bandings=bandings)
 
 
-def is_32_bit(column: Field) -> bool:
-    return column.dtype in (pl.Float32, pl.Float16)
-
-
 def banded(rows: pl.DataFrame, roles: Roles, settings: Settings) -> tuple[pl.DataFrame, Roles]:
     """For rows in memory."""
     from reportgen.sources.banding.edges import histogram
 
     cases = rows["count"] if settings.count else None
     roles = with_bandings(roles, lambda role: histogram(rows[role], cases))
-    codes = {r: found.index(pl.col(r), is_32_bit(roles.segments[r])) for r, found in roles.bandings.items()}
+    codes = {r: found.index(pl.col(r), roles.segments[r].is_32_bit) for r, found in roles.bandings.items()}
     return rows.with_columns(**codes), roles

@@ -11,7 +11,7 @@ import polars as pl
 
 from reportgen.frozen import frozen
 from reportgen.sources.banding.spans import Banding
-from reportgen.sources.joins.backend import Frame, one_if
+from reportgen.sources.joins.backend import Backend, Frame, one_if
 
 BANDS = 5
 _LEEWAY = 0.25  # For the sake of a round edge, the share below it may be off by this much of a band.
@@ -43,22 +43,21 @@ class Histogram:
             # Latitudes or years lie close together, and far from zero.
             buckets = _buckets(collect, rows, crowded.sort("cases", "low")["low"][-1])
         if is_32_bit:  # As a file would have them.
-            buckets = buckets.with_columns(
-                pl.col("low", "high").cast(pl.Float32).cast(pl.String).cast(pl.Float64)
-            )
+            ends = pl.col("low", "high").cast(pl.Float32).cast(pl.String).cast(pl.Float64)
+            buckets = buckets.with_columns(ends)
         return cls(buckets, not buckets["fractions"].sum())
 
-    def banding(self, bands: int = BANDS) -> Banding | None:
-        """About so many bands, or fewer where many cases share a value. None if they all do."""
+    def banding(self) -> Banding | None:
+        """About `BANDS` bands, or fewer where many cases share a value. None if they all do."""
         if len(self.buckets) < 2:
             return None
         # A cut lies between two buckets: above `ends[cut]`, and no higher than `starts[cut]`.
         ends, starts = self.buckets["high"].to_numpy()[:-1], self.buckets["low"].to_numpy()[1:]
         cases = self.buckets["cases"].to_numpy()
-        below, leeway = cases.cumsum()[:-1] / cases.sum(), _LEEWAY / bands
+        below, leeway = cases.cumsum()[:-1] / cases.sum(), _LEEWAY / BANDS
         edges: list[float] = []
         done = 0.0
-        for left in range(bands, 1, -1):
+        for left in range(BANDS, 1, -1):
             cuts = np.flatnonzero((below >= done + leeway) & (below <= 1 - leeway))
             if not len(cuts):
                 break
@@ -103,10 +102,5 @@ def _buckets(collect: Collect, rows: Frame, centre: float) -> pl.DataFrame:
 def histogram(values: pl.Series, cases: pl.Series | None = None) -> Histogram:
     """Of numbers in memory."""
     rows = pl.LazyFrame({"value": values} | ({} if cases is None else {"cases": cases}))
-    return Histogram.of(
-        lambda frame: frame.to_native().collect(),
-        nw.from_native(rows),
-        "value",
-        None if cases is None else "cases",
-        values.dtype == pl.Float32,
-    )
+    size, is_32_bit = None if cases is None else "cases", values.dtype == pl.Float32
+    return Histogram.of(Backend().collect, nw.from_native(rows), "value", size, is_32_bit)

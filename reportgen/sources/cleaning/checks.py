@@ -8,15 +8,13 @@ import polars as pl
 from reportgen.errors import InputError, listing
 from reportgen.sources.cleaning.profile import Profile
 from reportgen.sources.columns.roles import Roles
-from reportgen.sources.predictions import SIZES
+from reportgen.sources.predictions import SIZES, Days
 from reportgen.sources.source import Source
 
 FRACTION = "fraction"  # The counts that aren't whole, which the ends of `count` may not show.
 
 
-def no_rows(
-    source: Source, window: tuple[date, date] | None = None, last_day: date | None = None
-) -> InputError:
+def no_rows(source: Source, window: Days | None = None, last_day: date | None = None) -> InputError:
     if not (source.filters or last_day):
         return InputError(
             f"{source.name} has no rows of data. Check that it is the right input, and complete."
@@ -28,7 +26,7 @@ def no_rows(
     )
 
 
-def scope(kept: Mapping[str, Sequence[str]], window: tuple[date, date] | None) -> str:
+def scope(kept: Mapping[str, Sequence[str]], window: Days | None) -> str:
     tests = " and ".join(f"{name!r} is {listing(values)}" for name, values in kept.items())
     return (f" where {tests}" if tests else "") + (f" from {window[0]} to {window[1]}" if window else "")
 

@@ -13,15 +13,7 @@ from reportgen.sources.cleaning import codings
 from reportgen.sources.cleaning.codings import Labels
 from reportgen.sources.columns.names import tidy
 from reportgen.sources.columns.roles import Roles
-from reportgen.sources.parsing.labels import (
-    class_named,
-    conventional,
-    key,
-    natural,
-    partner,
-    side,
-    unprinted,
-)
+from reportgen.sources.parsing.labels import class_named, conventional, key, natural, partner, side, unprinted
 from reportgen.sources.predictions import NO_CLASS, STAND_INS
 
 Tally = Mapping[str, int]  # Each distinct value of a column, as text, to its number of rows.
@@ -125,7 +117,7 @@ def _strays(
 ) -> dict[str, dict[str, str]]:
     known = {*labels["actual"].keys, *declared}
     is_listed = bool(settings.classes or any(model.class_scores for model in roles.models))
-    needs_two = settings.positive or any(model.score and not model.confidence for model in roles.models)
+    needs_two = settings.positive or roles.has_single_score
     is_complete = is_listed or bool(needs_two and len(_group(known, merge=True)) > 1)
     found = {
         role: {k: said.spelled[k] for k in codings.strays(said, known, is_complete)}
@@ -164,7 +156,7 @@ def _check_several(
         )
     if settings.ordered and not settings.classes and any(natural(name)[0] for name in names):
         raise InputError(f"--ordered needs the order of {listing(names)}. Give it with --classes.")
-    if settings.positive or any(model.score and not model.confidence for model in roles.models):
+    if settings.positive or roles.has_single_score:
         given = "--positive" if settings.positive else "A single score"
         raise InputError(
             f"{given} needs two classes, but {listing(f.name for f in roles.labels.values())} "
@@ -188,9 +180,8 @@ def _two(groups: list[list[str]], spelled: Mapping[str, str], roles: Roles, sett
         positive = tidy(settings.positive)
     else:
         positive = partner(spelled[others[0][0]])
-    negative = (
-        spelled[others[0][0]] if len(others) == 1 else f"not {positive}" if others else partner(positive)
-    )
+    rest = f"not {positive}" if others else partner(positive)
+    negative = spelled[others[0][0]] if len(others) == 1 else rest
     positions = {key(negative): 0} | {k: 0 for group in others for k in group}
     positions |= dict.fromkeys([*positives, wanted, key(positive)], 1)
     if conventional(positions) and side(key(positive)) != side(key(negative)):

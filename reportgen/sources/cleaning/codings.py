@@ -184,7 +184,7 @@ def strays(labels: Labels, known: Collection[str], is_complete: bool) -> list[st
     return foreign
 
 
-def check_number(labels: Labels, role: str, known: Collection[str] = ()) -> None:
+def check_number(labels: Labels, role: str, known: Collection[str]) -> None:
     """A model may word its answers in many ways, so long as some are classes."""
     if len(labels.keys) > limits.CLASSES and labels.share(labels.keys & set(known)) < _STAND_IN_SHARE:
         raise limits.too_many(labels.column, role)

@@ -118,11 +118,9 @@ def _is_high(profile: Profile, score: str) -> bool:
     scores, models = profile.groups[profile.ends(score)[0]], profile.groups.get_column("model", default=None)
     for step in (len(scores) // _SAMPLE + 1, 1):  # A sample nearly always settles it.
         low = scores.gather_every(step) < 0.5
-        if (
-            low.any()
-            if models is None
-            else models.gather_every(step).filter(low).n_unique() - 1 == models.max()
-        ):
+        if models is None and low.any():
+            return False
+        if models is not None and models.gather_every(step).filter(low).n_unique() - 1 == models.max():
             return False
     return True
 
@@ -134,7 +132,7 @@ def _meanings(profile: Profile, score: str, predicted: str, model: ModelRoles) -
 
 
 def read_beside(source: Source, roles: Roles, settings: Settings, column: Field) -> Profile | None:
-    if not 0 < len(Inspector(source).labels(column)) <= limits.CLASSES:
+    if not 0 < len(Inspector(source).labels(column, whole=True)) <= limits.CLASSES:
         return None
     return Profile(read_rows(source, replace(roles, actual=column), settings), source)
 
@@ -145,22 +143,17 @@ def _by_unnamed_labels(profile: Profile, beside: ReadBeside, score: str, roles: 
     They may be coded unlike the classes, so either may be the positive one.
     """
     for column in profile.source.columns.all():
-        if (
-            column.name != roles.actual.name
-            and column.is_scalar
-            and may_be_decisions(column.name)
-            and (found := beside(column))
-        ):
-            labels = found.distinct("actual", column)
-            if len(pair := sorted(set(map(key, labels.texts)) - MISSING)) == 2:
-                readings = []
-                for order in (pair, pair[::-1]):
-                    codes = pl.Series(
-                        [dict(zip(order, (0, 1), strict=True)).get(key(t)) for t in labels.texts]
-                    )
-                    coded = found.cleaned({"actual": recode("actual", labels.values, codes)})
-                    readings.append(_meanings(coded, score, "actual", ModelRoles(score)))
-                return {"doubtful"} if all("doubtful" in reading for reading in readings) else set()
+        may_decide = column.name != roles.actual.name and column.is_scalar and may_be_decisions(column.name)
+        if not (may_decide and (found := beside(column))):
+            continue
+        labels = found.distinct("actual", column)
+        if len(pair := sorted(set(map(key, labels.texts)) - MISSING)) == 2:
+            readings = []
+            for negative, positive in (pair, pair[::-1]):
+                codes = pl.Series([{negative: 0, positive: 1}.get(key(text)) for text in labels.texts])
+                coded = found.cleaned({"actual": recode("actual", labels.values, codes)})
+                readings.append(_meanings(coded, score, "actual", ModelRoles(score)))
+            return {"doubtful"} if all("doubtful" in reading for reading in readings) else set()
     name = fold(roles.scores[score].name)
     is_named = name in CONFIDENCE or "confidence" in name
     whole = _whole(ends := profile.range(score)) if is_named else None

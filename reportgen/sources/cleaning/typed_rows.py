@@ -24,7 +24,7 @@ def category(column: Field) -> pl.Expr:
 
 
 def float_type(column: Field) -> type[pl.Float32 | pl.Float64]:
-    return pl.Float32 if column.dtype in (pl.Float32, pl.Float16) else pl.Float64
+    return pl.Float32 if column.is_32_bit else pl.Float64
 
 
 def number(column: Field) -> pl.Expr:
@@ -95,17 +95,15 @@ def _parse_numbers(
 ) -> pl.DataFrame:
     for role, mark in _marks(rows, written, source, settings).items():
         values, unreadable = numbers.read(rows[role], mark)
-        if not unreadable.is_empty() and is_kind_of_column(rows[role][unreadable[0]]):
+        for row in unreadable.head(1):
+            cell = f"{source.locate(row)}: {rows[role][row]!r} in column {written[role].name!r}"
+            if is_kind_of_column(rows[role][row]):
+                raise InputError(
+                    f"{cell} looks like part of a header of several rows. Keep only the row of names."
+                )
             raise InputError(
-                f"{source.locate(unreadable[0])}: {rows[role][unreadable[0]]!r} in column "
-                f"{written[role].name!r} looks like part of a header of several rows. "
-                f"Keep only the row of names."
-            )
-        if not unreadable.is_empty():
-            raise InputError(
-                f"{source.locate(unreadable[0])}: {rows[role][unreadable[0]]!r} in column "
-                f"{written[role].name!r} isn't a number (read with a decimal "
-                f"{'comma' if mark == ',' else 'point'}). Correct it, or leave it blank if it is unknown."
+                f"{cell} isn't a number (read with a decimal {'comma' if mark == ',' else 'point'}). "
+                "Correct it, or leave it blank if it is unknown."
             )
         _check_percentages(rows[role], values, written[role], source)
         rows = rows.with_columns(values)
@@ -133,16 +131,14 @@ def _marks(
     used = [mark for mark in every if any(found[mark] for found in seen.values())]
     marks: dict[str, numbers.Mark] = {}
     for role, found in seen.items():
-        own = [mark for mark in every if found[mark]]
+        own, doubtful = [mark for mark in every if found[mark]], found["either"]
         if own or len(used) == 1:
             marks[role] = (own or used)[0]
-        elif not found["either"] or (
-            not source.decimal_commas and ("." in found["either"] or role == "count")
-        ):
+        elif not doubtful or (not source.decimal_commas and ("." in doubtful or role == "count")):
             marks[role] = "."
         else:
             raise InputError(
-                f"{found['either']!r} in column {written[role].name!r} of {source.name} could be a fraction "
+                f"{doubtful!r} in column {written[role].name!r} of {source.name} could be a fraction "
                 "or thousands. Give the decimal mark: --decimal . or --decimal ,"
             )
     return marks
@@ -152,7 +148,7 @@ def with_days(rows: pl.DataFrame, column: Field, source: Source, settings: Setti
     time = pl.col("time")
     if isinstance(column.dtype, pl.Date | pl.Datetime):
         return rows.with_columns(dates.typed_days(time, column.dtype, settings.time_zone))
-    if not column.is_scalar or column.dtype == pl.Binary:
+    if not column.is_plain:
         raise InputError(f"Column {column.name!r} of {source.name} holds no dates. Give --time another.")
     if column.dtype == pl.String and not settings.date_format:
         rows = rows.lazy().with_columns(dates.without_clock(time)).collect()

@@ -29,6 +29,8 @@ from reportgen.sources.structure.vocabulary import is_named, is_telling, words
 # How surely a score is a model's. Only the surest in a table count.
 _FOR_CLASSES, _PLAINLY, _UNBOUNDED, _MAYBE_AN_INPUT, _UNNAMED = range(5)
 
+_Named = tuple[ColumnSample, PredictionName]
+
 
 @frozen
 class _Part:
@@ -42,15 +44,12 @@ class _Part:
 class ByName:
     def __init__(self, inspector: Inspector, actual: Field | None, settings: Settings) -> None:
         self._inspector, self._settings = inspector, settings
-        # Of two codings of the truth, a yes or no says which class is positive, and else words say most.
-        named = (s for s in inspector.samples if s.named(TRUTH))
-        self._truths = [actual] if actual else [s.field for s in sorted(named, key=_by_plainness)]
+        named = sorted((s for s in inspector.samples if s.named(TRUTH)), key=lambda s: s.obscurity)
+        self._truths = [actual] if actual else [s.field for s in named]
         self._truth = next(iter(self._truths), None) or named_truth(inspector)
-        self._classes = inspector.labels(self._truth, whole=False) if self._truth else set()
+        self._classes = inspector.labels(self._truth)
         self._taken = set(map(fold, wanted_names(settings))) - set(map(fold, settings.predicted))
-        self._free = [
-            s for s in inspector.samples if fold(s.name) not in self._taken and not is_telling(s.name)
-        ]
+        self._free = [s for s in inspector.samples if not (fold(s.name) in self._taken or is_telling(s.name))]
         self._named = [(s, name) for s in self._free if (name := prediction_name(s.name))]
 
     def models(self, guess: bool) -> tuple[list[ModelRoles], bool]:
@@ -67,7 +66,7 @@ class ByName:
         if guess and not decisions and (not scorers or doubt == _MAYBE_AN_INPUT):
             alike = [s for s in self._free if s.labels <= self._classes and s.field is not self._truth]
             if found := [s for s in alike if may_be_decisions(s.name)] or ([] if scorers else alike):
-                return [ModelRoles(s.name, predicted=s.field) for s in found], False
+                return [_deciding(s).model for s in found], False
         if doubt >= _UNBOUNDED and decisions:
             scorers, doubt = [s for s in scorers if any(self._goes_with(s, d) for d in decisions)], _PLAINLY
         models = self._paired(scorers, decisions)
@@ -83,27 +82,24 @@ class ByName:
         return [replace(m, inferred=True) for m in self._paired(scorers, decisions) if m.class_scores]
 
     def _decisions(self) -> list[_Part]:
-        found = [
-            (s, name)
-            for s, name in self._named
-            if (name.kind in ("prediction", "decision") or ("pred" in name.form and self._is_like_truth(s)))
-            and not (
-                s.has_fractions
-                or s.named(ABOUT)
-                or (nested.is_list(s.texts[0]) and not self._is_like_truth(s))
-            )
-        ]
+        found = [(s, name) for s, name in self._named if self._may_decide(s, name)]
         alike = [(s, name) for s, name in found if self._is_like_truth(s)]
         found = alike or [(s, name) for s, name in found if name.kind == "prediction"]
-        kept: list[tuple[ColumnSample, PredictionName]] = []
+        kept: list[_Named] = []
         # `predicted_label` and `predicted_index` are one model's. Two models may agree on every row, though.
-        for s, name in sorted(found, key=lambda one: _by_plainness(one[0])):
+        for s, name in sorted(found, key=lambda one: one[0].obscurity):
             copies = (k for k, other in kept if other.stem == name.stem or k.labels.isdisjoint(s.labels))
             if not any(self._inspector.are_one(k.field, s.field) for k in copies):
                 kept.append((s, name))
-        return [
-            _Part(name.stem, ModelRoles(s.name, predicted=s.field)) for s, name in found if (s, name) in kept
-        ]
+        return [_deciding(s, name.stem) for s, name in found if (s, name) in kept]
+
+    def _may_decide(self, sample: ColumnSample, name: PredictionName) -> bool:
+        is_named_so = name.kind in ("prediction", "decision")
+        if sample.has_fractions or sample.named(ABOUT):
+            return False
+        if self._is_like_truth(sample):
+            return is_named_so or "pred" in name.form
+        return is_named_so and not nested.is_list(sample.texts[0])
 
     def _is_like_truth(self, sample: ColumnSample) -> bool:
         labels = sample.labels
@@ -112,7 +108,7 @@ class ByName:
 
     def _scorers(self, decisions: Sequence[_Part]) -> list[_Part]:
         deciding = {part.model.name for part in decisions}
-        groups: dict[tuple[str, str], list[tuple[ColumnSample, PredictionName]]] = {}
+        groups: dict[tuple[str, str], list[_Named]] = {}
         for s, name in self._named:
             is_measure = s.has_fractions or name.kind in ("probability", "logit") or len(s.labels) > 2
             is_score = s.has_fractions or name.kind not in ("prediction", "decision")
@@ -137,21 +133,19 @@ class ByName:
         """A probability with no value in the sample. Passing over it would hide that scoring has stopped."""
         seen = {s.name for s in self._inspector.samples}
         empty = (c for c in self._inspector.columns.all() if c.is_scalar and c.name not in seen)
-        named = ((c, name) for c in empty if (name := prediction_name(c.name)))
-        return [
-            _Part("", ModelRoles(c.name, c)) for c, name in named if "prob" in name.form and not name.stem
-        ]
+        named = (
+            c for c in empty if (name := prediction_name(c.name)) and "prob" in name.form and not name.stem
+        )
+        return [_Part("", ModelRoles(c.name, c)) for c in named]
 
     def _listed(self, decisions: Sequence[_Part]) -> list[_Part]:
         """Columns of lists. One that pairs labels with scores needs no telling name."""
-        found = []
+        found, deciding = [], {part.model.name for part in decisions}
         texts = {s.name: s.texts[0] for s in self._free}
         for column in self._inspector.columns.all():
             name, text = prediction_name(column.name), texts.get(column.name, "")
             is_list = column.dtype.is_nested() or nested.is_list(text)
-            is_free = fold(column.name) not in self._taken and all(
-                d.model.name != column.name for d in decisions
-            )
+            is_free = fold(column.name) not in self._taken and column.name not in deciding
             if is_list and is_free and (name or nested.has_labels(column, text)):
                 stem = name.stem if name else ""
                 model = ModelRoles(column.name, predicted=_decision_for(stem, decisions))
@@ -161,9 +155,7 @@ class ByName:
                     found.append(_Part(stem, listed, _FOR_CLASSES))
         return found
 
-    def _by_class(
-        self, group: Sequence[tuple[ColumnSample, PredictionName]], predicted: Field | None
-    ) -> ByClass:
+    def _by_class(self, group: Sequence[_Named], predicted: Field | None) -> ByClass:
         """Scores that share a form are one model's if their stems are the classes, or go with them."""
         scores, kind = {name.stem: s.field for s, name in group if name.stem}, group[0][1].kind
         if len(scores) < 2:
@@ -173,7 +165,7 @@ class ByName:
         if not (add_up or kind in ("logit", "probability")) and any(stem.isdigit() for stem in scores):
             return {}
         labelled = predicted or self._truth
-        labels = self._inspector.labels(labelled, whole=False) if labelled else set()
+        labels = self._inspector.labels(labelled)
         columns: Sequence[Field | None] = self._truths if self._truths and not predicted else [labelled]
         matches = (class_scores.matched(scores, self._inspector, c, self._settings) for c in columns)
         found = next(filter(None, matches), {})
@@ -208,12 +200,8 @@ class ByName:
     def _own_labels(self, model: ModelRoles) -> list[_Part]:
         """Many tools call the model's answer `label`, as Hugging Face's pipelines do."""
         labels = (s for s in self._free if s.named(LABEL) and not s.has_fractions)
-        own = [
-            s
-            for s in labels
-            if len(s.labels) <= limits.CLASSES and is_models_own(s.field, model, self._inspector)
-        ]
-        return [_Part("", ModelRoles(s.name, predicted=s.field)) for s in own[:1]]
+        few = (s for s in labels if len(s.labels) <= limits.CLASSES)
+        return [_deciding(s) for s in few if is_models_own(s.field, model, self._inspector)][:1]
 
     def _goes_with(self, scorer: _Part, decision: _Part) -> bool:
         score, labels = scorer.model.score, decision.model.predicted
@@ -232,11 +220,8 @@ class ByName:
             model = scorer.model
             if len(own) == 1:
                 model = self._with_decisions(model, own[0])
-                model = (
-                    replace(model, name=scorer.stem or model.name)
-                    if len(decisions) > 1 or len(scorers) > 1
-                    else model
-                )
+                if len(decisions) > 1 or len(scorers) > 1:
+                    model = replace(model, name=scorer.stem or model.name)
                 left = [d for d in left if d is not own[0]]
             models.append(model if model.predicted else replace(model, confidence=False))
         return models + [decision.model for decision in left]
@@ -256,8 +241,8 @@ class ByName:
             )
 
 
-def _by_plainness(sample: ColumnSample) -> tuple[bool, bool]:
-    return not conventional(sample.labels), sample.is_number
+def _deciding(sample: ColumnSample, stem: str = "") -> _Part:
+    return _Part(stem, ModelRoles(sample.name, predicted=sample.field))
 
 
 def _decision_for(stem: str, decisions: Sequence[_Part]) -> Field | None:

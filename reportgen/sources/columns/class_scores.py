@@ -26,7 +26,7 @@ def are_classes(names: Collection[str], labels: Collection[str]) -> bool:
 
 def matched(scores: ByClass, inspector: Inspector, labelled: Field | None, settings: Settings) -> ByClass:
     """The scores under the labels that their names spell, if every label has one."""
-    texts = inspector.distinct(labelled.expr, whole=False) if labelled else []
+    texts = inspector.distinct(labelled.expr) if labelled else []
     spellings = {words(text).removeprefix("class "): text for text in texts if not key(text).startswith("-")}
     found = {spellings.get(words(name), name): column for name, column in scores.items()}
     renames = {key(old): key(new) for old, new in settings.relabel.items()}
@@ -39,15 +39,13 @@ def by_decisions(scores: ByClass, inspector: Inspector, predicted: Field | None)
     """The scores under the predicted labels that they go with, if each has its own."""
     if not predicted:
         return {}
-    texts = {key(text): text for text in inspector.distinct(predicted.expr, whole=False)}
+    texts = {key(text): text for text in inspector.distinct(predicted.expr)}
     values = {str(n): numbers.loosely(column.expr) for n, column in enumerate(scores.values())}
     means = inspector.select(label=inspector.keys(predicted), **values).drop_nulls().group_by("label").mean()
     if len(means) != len(scores):
         return {}
-    found = {
-        texts[means["label"][means[n].arg_max() or 0]]: c
-        for n, c in zip(values, scores.values(), strict=True)
-    }
+    highest = (texts[means["label"][means[n].arg_max() or 0]] for n in values)
+    found = dict(zip(highest, scores.values(), strict=True))
     return found if len(found) == len(scores) else {}
 
 
@@ -60,10 +58,9 @@ def softmax(logits: Mapping[str, Field]) -> ByClass:
 
     values = {label: number(column) for label, column in logits.items()}
     top = pl.max_horizontal(values.values())
-    total = pl.sum_horizontal(((value - top).exp() for value in values.values()), ignore_nulls=False)
-    return {
-        c: Field(logits[c].name, (value - top).exp() / total, pl.Float64()) for c, value in values.items()
-    }
+    odds = {label: (value - top).exp() for label, value in values.items()}
+    total = pl.sum_horizontal(odds.values(), ignore_nulls=False)
+    return {label: Field(column.name, odds[label] / total, pl.Float64()) for label, column in logits.items()}
 
 
 def holds_lists(column: Field, inspector: Inspector) -> bool:
@@ -83,16 +80,14 @@ def with_listed(
     if not longest:
         return None
     if classes is None:
-        by_place = {
-            str(n): inspector.derived(name, scores.list.get(n, null_on_oob=True)) for n in range(longest)
-        }
+        listed = (scores.list.get(n, null_on_oob=True) for n in range(longest))
+        by_place = {str(n): inspector.derived(name, score) for n, score in enumerate(listed)}
         if longest == 1:
             return replace(model, score=by_place["0"])
         by_class = _in_order(by_place, inspector, model.predicted, actual, settings)
-        return replace(
-            model, score=None, class_scores=softmax(by_class) if "logit" in words(name) else by_class
-        )
-    labels = inspector.distinct(classes.explode(empty_as_null=False))
+        by_class = softmax(by_class) if "logit" in words(name) else by_class
+        return replace(model, score=None, class_scores=by_class)
+    labels = inspector.distinct(classes.explode(empty_as_null=False), whole=True)
     if shortest == longest < max(len(labels), 2):  # Only the likeliest are listed.
         best = scores.list.eval(numbers.loosely(pl.element())).list.arg_max()
         said, sure = (inspector.derived(name, values.list.get(best)) for values in (classes, scores))
@@ -109,7 +104,7 @@ def _in_order(
     found = matched(scores, inspector, labelled, settings) or by_decisions(scores, inspector, predicted)
     if not found and len(settings.classes) == len(scores):
         return dict(zip(settings.classes, scores.values(), strict=True))
-    labels = inspector.labels(labelled, whole=False) if labelled else set()
+    labels = inspector.labels(labelled)
     if not found and not any(re.fullmatch(r"\d+", label) or conventional([label]) for label in labels or "0"):
         raise InputError(
             f"Column {scores['0'].name!r} lists {len(scores)} scores in each row, and nothing says which "
@@ -123,14 +118,12 @@ def bare_scores(inspector: Inspector, labelled: Field | None, settings: Settings
     if settings.classes:
         keys = set(map(key, settings.classes))
     elif labelled:
-        keys = inspector.labels(labelled, whole=False)
+        keys = inspector.labels(labelled)
     else:
-        keys = {
-            key(name) for name in inspector.columns.names if key(name).isdigit() or conventional([key(name)])
-        }
+        keys = {k for k in map(key, inspector.columns.names) if k.isdigit() or conventional([k])}
     others = [c for c in inspector.columns.all() if not c.dtype.is_nested() and c is not labelled]
     if labelled and not settings.classes and any(key(c.name) in keys for c in others):
-        keys = inspector.labels(labelled)  # Only now is it worth reading them all.
+        keys = inspector.labels(labelled, whole=True)  # Only now is it worth reading them all.
     found = {c.name: c for c in others if key(c.name) in keys}
     # pandas also names unnamed features 0, 1, 2. Scores, unlike those, add up to one.
     return found if len(found) > 1 and (settings.classes or inspector.add_up_to_one(found.values())) else {}

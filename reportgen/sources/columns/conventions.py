@@ -80,6 +80,5 @@ def may_be_decisions(name: str) -> bool:
     """SAS calls them `I_<y>`."""
     parsed = prediction_name(name)
     is_predicted = parsed and ("pred" in parsed.form or parsed.kind in ("prediction", "decision"))
-    return bool(is_predicted or is_named(name, LABEL, "i .+", "(.* )?labels?( .*)?")) and not is_named(
-        name, TRUTH, VERDICT
-    )
+    is_label = is_named(name, LABEL, "i .+", "(.* )?labels?( .*)?")
+    return bool(is_predicted or is_label) and not is_named(name, TRUTH, VERDICT)

@@ -12,7 +12,7 @@ from reportgen.sources import limits
 from reportgen.sources.cleaning.checks import no_rows
 from reportgen.sources.columns.names import Field
 from reportgen.sources.parsing import numbers
-from reportgen.sources.parsing.labels import MISSING, key
+from reportgen.sources.parsing.labels import MISSING, conventional, key
 from reportgen.sources.source import Source
 from reportgen.sources.structure.vocabulary import is_named
 
@@ -40,6 +40,11 @@ class ColumnSample:
     @cached_property
     def labels(self) -> set[str]:
         return set(map(key, self.texts)) - MISSING
+
+    @property
+    def obscurity(self) -> tuple[bool, bool]:
+        """Sorts codings of one thing: a yes or no says which class is positive, and else words say most."""
+        return not conventional(self.labels), self.is_number
 
     def named(self, *patterns: str) -> bool:
         return is_named(self.name, *patterns)
@@ -74,14 +79,12 @@ class Inspector:
     @cached_property
     def samples(self) -> list[ColumnSample]:
         """Of each column that has single values. All are judged in one query, as there may be thousands."""
-        columns = [c for c in self.columns.all() if c.is_scalar and c.dtype != pl.Binary]
+        columns = [c for c in self.columns.all() if c.is_plain]
         if not columns:
             return []
         most = limits.CLASSES + len(MISSING)
-        distinct = (
-            c.expr.drop_nulls().unique(maintain_order=True).head(most).cast(pl.String) for c in columns
-        )
-        lists = self.select(**{str(at): values.implode() for at, values in enumerate(distinct)})
+        distinct = (c.expr.drop_nulls().unique(maintain_order=True).head(most) for c in columns)
+        lists = self.select(**{str(at): v.cast(pl.String).implode() for at, v in enumerate(distinct)})
         text, value = pl.col("value"), pl.col("number")
         found = (
             lists.unpivot()
@@ -101,10 +104,8 @@ class Inspector:
         return [ColumnSample(columns[int(at)], *facts) for at, *facts in found.collect().rows()]
 
     def matching(self, pattern: str) -> list[tuple[Field, re.Match[str]]]:
-        compiled = re.compile(pattern, re.IGNORECASE)
-        return [
-            (field, match) for field in self.fields if pattern and (match := compiled.fullmatch(field.name))
-        ]
+        fits = re.compile(pattern, re.IGNORECASE).fullmatch
+        return [(field, match) for field in self.fields if pattern and (match := fits(field.name))]
 
     def first(self, pattern: str) -> Field | None:
         """By name, so that the order of the columns changes nothing."""
@@ -114,33 +115,29 @@ class Inspector:
         """The first value of a column of text, if that could be a list."""
         if not column.is_text or not all(part.may_hold_lists for part in self.source.parts()[:1]):
             return ""
-        values = self.source.collect(
-            self.source.frame.head(_FIRST_ROWS).select(text=column.expr.cast(pl.String))
+        first = self.source.frame.head(_FIRST_ROWS).select(text=column.expr.cast(pl.String))
+        return next(
+            (text for text in self.source.collect(first)["text"].drop_nulls() if key(text) not in MISSING), ""
         )
-        return next((text for text in values["text"].drop_nulls() if key(text) not in MISSING), "")
 
     def derived(self, name: str, values: pl.Expr) -> Field:
         return Field(name, values, self.source.frame.select(values).collect_schema().dtypes()[0])
 
-    def distinct(self, values: pl.Expr, whole: bool = True) -> list[str]:
-        """Distinct values as text, without missing ones. Stops a little past the limit on classes."""
+    def distinct(self, values: pl.Expr, whole: bool = False) -> list[str]:
+        """As text, without missing ones, in the sample or the `whole`. Stops past the limit on classes."""
         query = values.unique().drop_nulls().head(3 * limits.CLASSES).cast(pl.String)
         found = self.source.collect((self.source.frame if whole else self.sample.lazy()).select(text=query))
         return sorted(text for text in found.to_series() if key(text) not in MISSING)
 
-    def labels(self, column: Field, whole: bool = True) -> set[str]:
+    def labels(self, column: Field | None, whole: bool = False) -> set[str]:
         """The keys of a column's distinct values."""
-        if not column.is_scalar or column.dtype == pl.Binary:
-            return set()
-        return set(map(key, self.distinct(column.expr, whole)))
+        return set(map(key, self.distinct(column.expr, whole))) if column and column.is_plain else set()
 
     def keys(self, column: Field, whole: bool = False) -> pl.Expr:
         """A label column with each value as its key. Missing ones are null."""
-        texts = self.distinct(column.expr, whole)
+        texts = pl.Series(self.distinct(column.expr, whole), dtype=pl.String)
         keys = pl.Series(map(key, texts), dtype=pl.String)
-        return column.expr.cast(pl.String).replace_strict(
-            pl.Series(texts, dtype=pl.String), keys, default=None
-        )
+        return column.expr.cast(pl.String).replace_strict(texts, keys, default=None)
 
     def add_up_to_one(self, columns: Iterable[Field]) -> bool:
         total = pl.sum_horizontal((numbers.loosely(column.expr) for column in columns), ignore_nulls=False)
@@ -153,7 +150,7 @@ class Inspector:
 
     def ranges(self, labels: Field, score: Field) -> list[tuple[float, float]]:
         """The lowest and highest score under each label, in rising order."""
-        whole = len(self.labels(labels, whole=False)) < 2  # The rows may be sorted, or one class rare.
+        whole = len(self.labels(labels)) < 2  # The rows may be sorted, or one class rare.
         rows = self.source.frame if whole else self.sample.lazy()
         rows = rows.select(label=self.keys(labels, whole), score=numbers.loosely(score.expr).fill_nan(None))
         ends = rows.drop_nulls().group_by("label").agg(low=pl.min("score"), high=pl.max("score"))

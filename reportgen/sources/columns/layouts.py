@@ -43,7 +43,7 @@ class Layout:
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(field.name for model in self.models for field in model.fields))
+        return list(dict.fromkeys(name for model in self.models for name in model.names))
 
 
 def find_roles(source: Source, settings: Settings) -> Roles:
@@ -84,13 +84,8 @@ def _completed(
             layout = recognise(inspector, actual, settings)
             if not layout and not model.score:
                 layout = _named_for_classes(inspector, actual, settings, model.predicted)
-            found = layout and layout.models[0]
-            if (
-                layout
-                and found
-                and found.class_scores
-                and (not model.score or model.score.name in layout.names)
-            ):
+            is_own = layout and (not model.score or model.score.name in layout.names)
+            if layout and is_own and (found := layout.models[0]).class_scores:
                 predicted = model.predicted or found.predicted
                 return replace(layout, models=(replace(found, name=model.name, predicted=predicted),))
     truth = actual or named_truth(inspector)
@@ -120,15 +115,12 @@ def _by_name(inspector: Inspector, actual: Field | None, settings: Settings, gue
         inspector.check_header()
     if not models or not (is_sure or guess):
         flags = [f"--{flag} {entry!r}" for flag, some in as_settings(models[:6]).items() for entry in some]
+        names = listing(inspector.columns.names, 30)
         raise InputError(
             f"Which columns of {inspector.source.name} hold the predictions? Name them with --score or "
             f"--predicted{'' if actual else ', and the true class with --actual'}"
             f"{'' if guess else ', or let `reportgen init` suggest them'}. "
-            + (
-                f"Perhaps: {' '.join(flags)}"
-                if flags
-                else f"The columns are {listing(inspector.columns.names, 30)}."
-            )
+            + (f"Perhaps: {' '.join(flags)}" if flags else f"The columns are {names}.")
         )
     if not guess:
         _check_rows_are_cases(inspector, settings)
@@ -189,10 +181,8 @@ def _layouts(tool: Tool, inspector: Inspector, actual: Field | None, settings: S
     targets = [""]
     if any("<y>" in pattern for pattern in tool.needs):
         written = [match[1] for pattern in TARGETS for _, match in inspector.matching(pattern)]
-        targets = list(
-            dict.fromkeys([*([actual.name] if actual else []), *inspector.columns.names, *written])
-        )
-    for target in targets:
+        targets = [*([actual.name] if actual else []), *inspector.columns.names, *written]
+    for target in dict.fromkeys(targets):
         filled = _for_target(tool, target)
         if all(inspector.matching(pattern) for pattern in filled.needs):
             named = inspector.first(filled.actual)
@@ -219,12 +209,7 @@ def _for_target(tool: Tool, target: str) -> Tool:
 def _model(tool: Tool, inspector: Inspector, actual: Field | None, settings: Settings) -> ModelRoles:
     predicted = inspector.first(tool.predicted)
     by_class = {match["c"]: column for column, match in inspector.matching(tool.class_score)}
-    labelled = predicted or actual
-    if (
-        by_class
-        and labelled
-        and not class_scores.are_classes(by_class, inspector.labels(labelled, whole=False))
-    ):
+    if by_class and not class_scores.are_classes(by_class, inspector.labels(predicted or actual)):
         by_class = {}
     model = ModelRoles(MODEL_NAME, predicted=predicted, inferred=True)
     lists = [column for pattern in tool.lists if (column := inspector.first(pattern))]
@@ -242,7 +227,7 @@ def _model(tool: Tool, inspector: Inspector, actual: Field | None, settings: Set
 
 def _with_usable_score(model: ModelRoles, inspector: Inspector) -> ModelRoles:
     """With more than two classes, a single score can only be the winner's."""
-    if model.score and model.predicted and len(inspector.labels(model.predicted, whole=False)) > 2:
+    if model.score and len(inspector.labels(model.predicted)) > 2:
         return replace(model, score=None, confidence=False)
     return model
 
@@ -265,7 +250,7 @@ def _with_confidence(model: ModelRoles, inspector: Inspector, settings: Settings
 def _with_positive(roles: Roles, tool: Tool, inspector: Inspector, settings: Settings) -> Roles:
     """Where the layout states it."""
     stated = inspector.first(tool.positive)
-    if stated and not settings.positive and len(values := inspector.distinct(stated.expr)) == 1:
+    if stated and not settings.positive and len(values := inspector.distinct(stated.expr, whole=True)) == 1:
         note = Note("positive_stated", {"column": stated.name})
         roles = replace(roles, positive=values[0], notes=(*roles.notes, note))
     return roles
@@ -274,14 +259,8 @@ def _with_positive(roles: Roles, tool: Tool, inspector: Inspector, settings: Set
 def _describe(layout: Layout) -> Note:
     model, *others = layout.models
     if others:
-        columns = {m.name: list(dict.fromkeys(field.name for field in m.fields)) for m in layout.models}
-        return Note("models_named", {"columns": columns})
-    scores = list(dict.fromkeys(field.name for field in (model.score, *model.class_scores.values()) if field))
-    facts: dict[str, object] = {
-        "tool": layout.tool.name,
-        "predicted": model.predicted and model.predicted.name,
-    }
-    facts["are_logits"] = bool(model.class_scores) and all(
-        is_named(name, "(.* )?logits?.*") for name in scores
-    )
-    return Note("layout", {**facts, "scores": scores, "by_class": bool(model.class_scores)})
+        return Note("models_named", {"columns": {one.name: one.names for one in layout.models}})
+    scores, by_class = replace(model, predicted=None).names, bool(model.class_scores)
+    are_logits = by_class and all(is_named(name, "(.* )?logits?.*") for name in scores)
+    facts = {"tool": layout.tool.name, "predicted": model.predicted and model.predicted.name}
+    return Note("layout", {**facts, "are_logits": are_logits, "scores": scores, "by_class": by_class})

@@ -40,6 +40,15 @@ class Field:
         """Each value could be a label, an id or a number."""
         return not (self.dtype.is_nested() or self.dtype in (pl.Object, pl.Duration))
 
+    @property
+    def is_plain(self) -> bool:
+        """Each value can also be written as text."""
+        return self.is_scalar and self.dtype != pl.Binary
+
+    @property
+    def is_32_bit(self) -> bool:
+        return self.dtype in (pl.Float32, pl.Float16)
+
 
 class Columns:
     """The columns of one source."""

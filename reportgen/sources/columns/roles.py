@@ -1,8 +1,9 @@
 """Which column is what, and the fixed name under which each is read."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -14,12 +15,8 @@ from reportgen.settings.data import EVERY_COLUMN
 from reportgen.sources import limits
 from reportgen.sources.columns import packed
 from reportgen.sources.columns.names import Columns, Field
-from reportgen.sources.predictions import Note, Resampling
+from reportgen.sources.predictions import Structure
 from reportgen.sources.structure.vocabulary import DECLINED
-
-if TYPE_CHECKING:
-    from reportgen.sources.banding.spans import Banding
-    from reportgen.sources.explored.levels import Explored, Skipped
 
 MODEL_NAME = "model"  # For a model that has no one column to be named after.
 
@@ -43,9 +40,14 @@ class ModelRoles:
     def fields(self) -> list[Field]:
         return [field for field in (self.predicted, self.score, *self.class_scores.values()) if field]
 
+    @property
+    def names(self) -> list[str]:
+        """Of its columns. Class scores that come from one list share a name."""
+        return list(dict.fromkeys(field.name for field in self.fields))
+
 
 @frozen
-class Roles:
+class Roles(Structure):
     actual: Field
     models: tuple[ModelRoles, ...]
     model: Field | None = None
@@ -53,34 +55,25 @@ class Roles:
     cluster: Field | None = None
     time: Field | None = None
     amounts: Mapping[str, Field] = field(default_factory=dict)  # `count`, `weight`, `cost_0`...
-    segments: Mapping[str, Field] = field(default_factory=dict)  # `by_0`..., `only_0`...
-    breakdowns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    protected: Mapping[str, tuple[str, ...]] = field(
-        default_factory=dict
-    )  # These two are as in `Description`.
-    references: Mapping[str, str] = field(default_factory=dict)
+    segments: Mapping[str, Field] = field(default_factory=dict)  # `by_0`..., `split`, `fold`, `repeat`.
     cuts: Mapping[str, Cut] = field(default_factory=dict)  # For each of the breakdowns' columns.
-    # Of `measurements`: at first those that a job had before, and all of them once the rows are read.
-    bandings: "Mapping[str, Banding]" = field(default_factory=dict)
-    cost_columns: Mapping[str, str] = field(default_factory=dict)
     chances: tuple[str, ...] = ()  # The amounts that say how often acting works.
-    parts: tuple[str, ...] = ()  # These three are as in `Description`.
-    resampling: Resampling | None = None
-    clusters_are_cases: bool = False
     positive: str | None = None  # Where the layout states it.
     # Stacked models and classes that are the report's, under these names, even if its rows lack them.
     named_models: tuple[str, ...] = ()
     named_classes: tuple[str, ...] = ()
-    notes: tuple[Note, ...] = ()
     levels: Mapping[str, Field] = field(default_factory=dict)  # `explored_0`..., which are read as they are.
-    explored: "tuple[Explored, ...]" = ()  # These two are as in `Description`.
-    unexplored: "Mapping[str, Skipped]" = field(default_factory=dict)
+
+    @property
+    def has_single_score(self) -> bool:
+        """Some model has one score for the positive class, which needs there to be two."""
+        return any(model.score and not model.confidence for model in self.models)
 
     @property
     def labels(self) -> dict[str, Field]:
         """`actual`, and `predicted_<model>`."""
-        predicted = {f"predicted_{m}": one.predicted for m, one in enumerate(self.models) if one.predicted}
-        return {"actual": self.actual} | predicted
+        predicted = {f"predicted_{m}": model.predicted for m, model in enumerate(self.models)}
+        return _present(actual=self.actual, **predicted)
 
     @property
     def scores(self) -> dict[str, Field]:
@@ -106,7 +99,7 @@ class Roles:
 
     @property
     def stacking(self) -> dict[str, Field]:
-        return {"model": self.model} if self.model else {}
+        return _present(model=self.model)
 
     @property
     def pairs(self) -> bool:
@@ -116,7 +109,7 @@ class Roles:
     @property
     def ids(self) -> dict[str, Field]:
         """The columns that are read as they are, and then turned into keys."""
-        return {role: column for role, column in self.required.items() if role in ("id", "cluster")}
+        return _present(id=self.model and self.id, cluster=self.cluster)
 
     @property
     def predictions(self) -> dict[str, Field]:
@@ -125,13 +118,11 @@ class Roles:
     @property
     def required(self) -> dict[str, Field]:
         """The columns in which a case must have a value."""
-        others = {
-            "time": self.time,
-            "model": self.model,
-            "id": self.model and self.id,
-            "cluster": self.cluster,
-        }
-        return dict(self.amounts) | {role: column for role, column in others.items() if column}
+        return dict(self.amounts) | _present(time=self.time, model=self.model) | self.ids
+
+
+def _present(**columns: Field | None) -> dict[str, Field]:
+    return {role: column for role, column in columns.items() if column}
 
 
 def wanted_names(settings: Settings, filter_columns: Sequence[str] = ()) -> list[str]:
@@ -144,10 +135,8 @@ def wanted_names(settings: Settings, filter_columns: Sequence[str] = ()) -> list
     costs = [name for cost in settings.cost for name in cost.columns]
     named = [name.partition("=")[2] for name in (*settings.score, *settings.predicted)]
     several = [*settings.score, *settings.predicted, *named, *settings.class_score.values(), *by, *costs]
-    several += [
-        name for entry in settings.explore if entry != EVERY_COLUMN for name in {entry, *entry.split(",")}
-    ]
-    return [name for name in [*singles, *several, *settings.where, *filter_columns] if name]
+    explored = [name for one in settings.explore if one != EVERY_COLUMN for name in {one, *one.split(",")}]
+    return [name for name in [*singles, *several, *explored, *settings.where, *filter_columns] if name]
 
 
 def given_models(columns: Columns, settings: Settings) -> tuple[ModelRoles, ...]:
@@ -170,17 +159,19 @@ def given_models(columns: Columns, settings: Settings) -> tuple[ModelRoles, ...]
             models.append(ModelRoles(name, predicted=column))
         else:
             models[at] = replace(models[at], predicted=column)
-    seen = [column.name for _, column in scores + labels]
-    if repeated := next((name for name in seen if seen.count(name) > 1), None):
+    if repeated := _first_repeated([column.name for _, column in scores + labels]):
         raise InputError(f"Column {repeated!r} is given twice as a model. Give each once.")
-    names = [model.name for model in models]
-    if repeated := next((name for name in names if names.count(name) > 1), None):
+    if repeated := _first_repeated([model.name for model in models]):
         raise InputError(
             f"Two models are named {repeated!r}. Give each one --score and one --predicted at most."
         )
     if len(models) > limits.MODELS:
         raise InputError(f"{len(models)} models are given, and the limit is {limits.MODELS}. Give fewer.")
     return tuple(models)
+
+
+def _first_repeated(names: list[str]) -> str | None:
+    return next((name for name in names if names.count(name) > 1), None)
 
 
 def as_settings(models: Sequence[ModelRoles]) -> dict[str, list[str]]:
@@ -215,10 +206,7 @@ def _scoring(name: str, column: Field) -> ModelRoles:
 
 
 def with_given_columns(
-    columns: Columns,
-    settings: Settings,
-    actual: Field,
-    models: tuple[ModelRoles, ...],
+    columns: Columns, settings: Settings, actual: Field, models: tuple[ModelRoles, ...]
 ) -> Roles:
     """Add the roles that only the settings can give."""
 
@@ -229,7 +217,7 @@ def with_given_columns(
     segments = _SegmentColumns(columns).named(settings.by, settings.protected)
     names = dict.fromkeys(name for cost in settings.cost for name in cost.columns)
     costs = {name: f"cost_{n}" for n, name in enumerate(names)}
-    amounts = {role: column for role in ("count", "weight") if (column := given(role))}
+    amounts = _present(count=given("count"), weight=given("weight"))
     amounts |= {fixed: columns.get(name, "--cost") for name, fixed in costs.items()}
     if settings.model and len(models) > 1:
         raise InputError("--model takes models stacked in rows, so give one --score or --predicted with it.")
@@ -267,16 +255,13 @@ class _SegmentColumns:
             wanted[own] = "" if own == entry else entry.partition("=")[2].strip()
         found, bare = {}, {}
         for entry in dict.fromkeys([*by, *wanted]):
-            parts, flag = (
-                [entry] if self._is_one(entry) else entry.split("*"),
-                "--by" if entry in by else "--protected",
-            )
+            parts = [entry] if self._is_one(entry) else entry.split("*")
+            flag = "--by" if entry in by else "--protected"
             found[entry] = tuple(dict.fromkeys(self._add(part.strip(), flag) for part in parts))
             bare[entry] = "*".join(part if self._columns.find(part) else column_of(part) for part in parts)
         # Each is named without its edges, unless another would then have the same name.
-        names = {
-            entry: name if list(bare.values()).count(name) == 1 else entry for entry, name in bare.items()
-        }
+        uses = Counter(bare.values())
+        names = {entry: name if uses[name] == 1 else entry for entry, name in bare.items()}
         return {
             "segments": self.fields,
             "cuts": self.cuts,
@@ -297,9 +282,7 @@ class _SegmentColumns:
             raise InputError(
                 f"Column {column.name!r} is true or false, so it has no bands. Give it as it is."
             )
-        same = (
-            k for k, known in self.fields.items() if known.expr.meta.eq(column.expr) and self.cuts[k] == cut
-        )
+        same = (k for k, known in self.fields.items() if known is column and self.cuts[k] == cut)
         fixed = next(same, f"by_{len(self.fields)}")
         self.fields[fixed], self.cuts[fixed] = column, cut
         return fixed

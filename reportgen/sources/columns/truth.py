@@ -32,9 +32,7 @@ def named_truth(inspector: Inspector) -> Field | None:
 def follows(labels: Field, score: Field, inspector: Inspector) -> bool:
     """Whether cut-offs on the score give the labels."""
     ranges = inspector.ranges(labels, score)
-    return len(ranges) > 1 and all(
-        lower[1] <= upper[0] and lower != upper for lower, upper in pairwise(ranges)
-    )
+    return len(ranges) > 1 and all(low[1] <= high[0] and low != high for low, high in pairwise(ranges))
 
 
 def is_confidence_in(labels: Field, score: Field, inspector: Inspector) -> bool:
@@ -57,16 +55,16 @@ def is_models_own(column: Field, model: ModelRoles, inspector: Inspector) -> boo
         top = pl.concat_list(numbers.loosely(score.expr) for score in scores).list.arg_max()
         said.append(Field("", top, pl.UInt32()))
     score = scores[0] if len(scores) == 2 else model.score
-    return any(inspector.are_one(column, labels) for labels in said) or bool(
-        score and follows(column, score, inspector)
-    )
+    is_said = any(inspector.are_one(column, labels) for labels in said)
+    return is_said or bool(score and follows(column, score, inspector))
 
 
 class TruthFinder:
     def __init__(self, inspector: Inspector, models: Sequence[ModelRoles], settings: Settings) -> None:
         self._inspector, self._models, self._settings = inspector, models, settings
-        self._used = [field.name for model in models for field in model.fields]
-        taken = set(map(fold, [*self._used, *wanted_names(settings)]))
+        used = [name for model in models for name in model.names]
+        self._stems = [name.stem for column in used if (name := prediction_name(column))]
+        taken = set(map(fold, [*used, *wanted_names(settings)]))
         self._others = [c for c in inspector.columns.all() if fold(c.name) not in taken]
         self._samples = [
             s
@@ -75,8 +73,7 @@ class TruthFinder:
         ]
         self._classes = {key(label) for label in settings.classes}
         for model in models:
-            said = inspector.labels(model.predicted, whole=False) if model.predicted else ()
-            self._classes |= set(map(key, model.class_scores)) or set(said)
+            self._classes |= set(map(key, model.class_scores)) or inspector.labels(model.predicted)
 
     def find(self, by_tool: bool, guess: bool) -> Field:
         """A tool writes the truth as it does its own labels. With `guess`, a person checks the result."""
@@ -94,33 +91,28 @@ class TruthFinder:
         found = self._without_copies(found)
         if len(found) == 1 and (guess or by_tool or found[0] in named or self._is_no_input(found[0], own)):
             return self._checked(found[0])
-        if not found and len(empty := [c for c in self._others if is_named(c.name, TRUTH, LABEL)]) == 1 > len(
-            own
-        ):
+        empty = [c for c in self._others if is_named(c.name, TRUTH, LABEL)]
+        if len(empty) == 1 and not (found or own):
             return empty[0]  # Its first rows are empty, or hold lists.
         raise self._question(found, own)
 
     def _is_own(self, sample: ColumnSample) -> bool:
-        return _is_labels(sample) and any(
-            is_models_own(sample.field, m, self._inspector) for m in self._models
-        )
+        signs = (is_models_own(sample.field, model, self._inspector) for model in self._models)
+        return _is_labels(sample) and any(signs)
 
     def _is_echoed(self, sample: ColumnSample) -> bool:
         """`churn`, beside `predicted_churn`."""
-        stems = (name.stem for column in self._used if (name := prediction_name(column)))
-        is_echo = words(sample.name).removeprefix("target ") in map(words, filter(None, stems))
+        is_echo = words(sample.name).removeprefix("target ") in map(words, filter(None, self._stems))
         return is_echo and (not self._classes or self._holds_classes(sample, exactly=False))
 
     def _holds_classes(self, sample: ColumnSample, exactly: bool) -> bool:
-        labels = {
-            label for label in sample.labels if not re.fullmatch(NOT_KNOWN, label) or label in self._classes
-        }
-        labels = sample.labels if conventional(sample.labels) else labels
+        labels = sample.labels
+        if not conventional(labels):
+            labels = {k for k in labels if k in self._classes or not re.fullmatch(NOT_KNOWN, k)}
         if not _is_labels(sample) or not labels:
             return False
         if not self._classes:
-            given = {key(self._settings.positive or "")}
-            given |= {key(name.stem) for column in self._used if (name := prediction_name(column))}
+            given = set(map(key, [self._settings.positive or "", *self._stems]))
             return len(labels) <= 2 and (conventional(labels) or not labels.isdisjoint(given))
         if labels <= self._classes or (not sample.is_number and len(labels & self._classes) > 1):
             return True
@@ -135,21 +127,15 @@ class TruthFinder:
         free = [s for s in samples if len(s.labels) > 1 and not prediction_name(s.name)]
         found = [s for s in free if self._holds_classes(s, exactly=by_tool)]
         if not found and guess and not self._classes and len(samples) == len(self._samples):
-            found = [
-                s for s in free if len(s.labels) == 2 and _is_labels(s) and not s.named(conventions.MODEL)
-            ]
+            binary = (s for s in free if len(s.labels) == 2 and _is_labels(s))
+            found = [s for s in binary if not s.named(conventions.MODEL)]
         return list(islice(filterfalse(self._is_own, found), _MOST_LISTED))
 
     def _without_copies(self, found: Sequence[ColumnSample]) -> list[ColumnSample]:
         """Of `true_label` and `true_index`, the one that is coded as the predictions are."""
 
         def fit(s: ColumnSample) -> tuple[bool, ...]:
-            return (
-                s.labels.isdisjoint(self._classes),
-                not s.named(TRUTH),
-                not conventional(s.labels),
-                s.is_number,
-            )
+            return s.labels.isdisjoint(self._classes), not s.named(TRUTH), *s.obscurity
 
         ranked = sorted(found, key=fit)
         is_long = len(self._inspector.sample) >= _ENOUGH_ROWS
@@ -178,9 +164,7 @@ class TruthFinder:
         for sample in self._samples:
             if (match := re.fullmatch(conventions.ONE_HOT, sample.name)) and conventional(sample.labels):
                 groups.setdefault(fold(match[1]), {})[match["c"]] = sample.field
-        found = [
-            group for group in groups.values() if len(group) > 1 and self._classes <= set(map(key, group))
-        ]
+        found = [g for g in groups.values() if len(g) > 1 and self._classes <= set(map(key, g))]
         if len(found) != 1 or not self._classes or any(s.named(TRUTH) for s in self._samples):
             return None
         source, name = self._inspector.source, ", ".join(column.name for column in found[0].values())
@@ -190,12 +174,11 @@ class TruthFinder:
                 f"Some rows of {source.name} have several true classes (in {name}), and a report takes one "
                 "for each case. Report on one class at a time, with its own --actual and --score."
             )
-        return Field(
-            name, pl.coalesce(pl.when(m).then(pl.lit(label)) for label, m in marks.items()), pl.String()
-        )
+        marked = pl.coalesce(pl.when(mark).then(pl.lit(label)) for label, mark in marks.items())
+        return Field(name, marked, pl.String())
 
     def _is_yes(self, column: Field) -> pl.Expr:
-        texts = [text for text in self._inspector.distinct(column.expr) if side(key(text))]
+        texts = [text for text in self._inspector.distinct(column.expr, whole=True) if side(key(text))]
         return column.expr.cast(pl.String).is_in(texts)
 
     def _question(self, found: Collection[ColumnSample], own: Sequence[ColumnSample]) -> InputError:
@@ -217,11 +200,8 @@ class TruthFinder:
 
 
 def _is_labels(sample: ColumnSample) -> bool:
-    return (
-        not sample.has_fractions
-        and len(sample.labels) <= limits.CLASSES
-        and not any(map(nested.is_list, sample.labels))
-    )
+    are_few = not sample.has_fractions and len(sample.labels) <= limits.CLASSES
+    return are_few and not any(map(nested.is_list, sample.labels))
 
 
 def _is_one_hot(column: Field, columns: Sequence[Field]) -> bool:

@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.banding.columns import MOST_UNBANDED, is_32_bit
+from reportgen.sources.banding.columns import MOST_UNBANDED
 from reportgen.sources.banding.edges import Histogram
 from reportgen.sources.columns.inspection import DATE
 from reportgen.sources.columns.names import Field
@@ -135,7 +135,7 @@ class _Column:
         )
 
     def _bands(self, fixed: str, read: Coder) -> tuple[Explored, Coder] | Skipped:
-        narrow = is_32_bit(self._column)
+        narrow = self._column.is_32_bit
         rows = self._survey.backend.keep(read(self._rows, "value").select("value"))
         histogram = Histogram.of(self._collect, rows, "value", is_32_bit=narrow)
         if histogram.is_whole and not self._is_given and self._never_repeats(rows):
@@ -156,7 +156,7 @@ class _Column:
 
     def _values(self, fixed: str, tally: pl.DataFrame) -> tuple[Explored, Coder] | Skipped:
         column, values = self._column, tally["value"]
-        texts = (values.cast(pl.Float32) if is_32_bit(column) else values).cast(pl.String).to_list()
+        texts = (values.cast(pl.Float32) if column.is_32_bit else values).cast(pl.String).to_list()
         names = name_values(dict(zip(texts, tally["rows"], strict=True)))
         tally = tally.with_columns(name=pl.Series([names[text] for text in texts], dtype=pl.String))
         tally = tally.filter(pl.col("name") != MISSING_SEGMENT)

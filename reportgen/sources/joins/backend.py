@@ -69,7 +69,7 @@ class Relation:
     def holds(self, column: Field) -> bool:
         """It is a column of plain values, and not nested in another."""
         is_own = any(column.expr.meta.eq(own.expr) for own in self.source.columns.all())
-        return is_own and column.is_scalar and column.dtype != pl.Binary
+        return is_own and column.is_plain
 
     def plain(self, column: Field) -> nw.Expr:
         """A column of labels or ids, in a type that every backend compares alike."""

@@ -1,7 +1,6 @@
 """The time column as days in the report's zone."""
 
 import re
-from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -33,8 +32,7 @@ _SHAPES = {
     r"^\d{4} [a-z]+ \d\d?$": "%Y %B %d",
     r"^[a-z]+ \d{4}$": "%B %Y",
 }
-_DAY_FIRST, _MONTH_FIRST = "%d %m", "%m %d"
-_EXCEL_EPOCH = date(1899, 12, 30)
+_EXCEL_EPOCH = (date(1899, 12, 30) - date(1970, 1, 1)).days
 
 
 def typed_days(values: pl.Expr, dtype: pl.DataType, zone: str) -> pl.Expr:
@@ -65,18 +63,15 @@ def _by_format(texts: pl.Series, written: str, zone: str) -> pl.Series:
     text = pl.col("text")
     number = text.str.replace(",", ".").cast(pl.Float64, strict=False)
     if written == "excel":
-        days = (number.floor().cast(pl.Int32, strict=False) + (_EXCEL_EPOCH - date(1970, 1, 1)).days).cast(
-            pl.Date
-        )
+        days = (number.floor().cast(pl.Int32, strict=False) + _EXCEL_EPOCH).cast(pl.Date)
     elif written in ("%s", "unix", "unix-ms"):
         milliseconds = (number * (1 if written == "unix-ms" else 1000)).cast(pl.Int64, strict=False)
         days = milliseconds.cast(pl.Datetime("ms", "UTC")).dt.convert_time_zone(zone).dt.date()
     elif re.search("%[:#]*z", written):
         days = text.str.to_datetime(written, strict=False).dt.convert_time_zone(zone).dt.date()
     else:
-        days = (text if re.search("%-?[HIT]", written) else text.str.replace(_CLOCK, "")).str.to_date(
-            written, strict=False
-        )
+        text = text if re.search("%-?[HIT]", written) else text.str.replace(_CLOCK, "")
+        days = text.str.to_date(written, strict=False)
     try:
         return texts.to_frame("text").select(_plausible(days)).to_series()
     except pl.exceptions.PolarsError:
@@ -95,11 +90,10 @@ def _by_shape(texts: pl.Series, name: str, zone: str) -> pl.Series:
     shortened = texts.to_frame("text").lazy().select(short).collect().to_series()
     distinct = shortened.drop_nulls().unique().sort()
     if distinct.str.contains(_ISO).all():  # The usual case, and each audience's rows are read anew.
-        iso = distinct.to_frame().select(_plausible(text.str.to_date("%Y-%m-%d", strict=False))).to_series()
-        return shortened.replace_strict(distinct, iso, default=None, return_dtype=pl.Date)
-    readings = [_read(distinct, order, zone) for order in (_DAY_FIRST, _MONTH_FIRST)]
-    days = _choose(distinct, readings, name)
-    _check_year_last(distinct, days, name)
+        days = distinct.to_frame().select(_plausible(text.str.to_date("%Y-%m-%d", strict=False))).to_series()
+    else:
+        days = _choose(distinct, _read(distinct, "%d %m", zone), _read(distinct, "%m %d", zone), name)
+        _check_year_last(distinct, days, name)
     return shortened.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
 
 
@@ -132,11 +126,10 @@ def _strptime(written: str) -> pl.Expr:
     return words.str.to_date(written, strict=False)
 
 
-def _choose(distinct: pl.Series, readings: Sequence[pl.Series], name: str) -> pl.Series:
+def _choose(distinct: pl.Series, day_first: pl.Series, month_first: pl.Series, name: str) -> pl.Series:
     """The one order of day and month that fits every value."""
-    day_first, month_first = readings
     if day_first.null_count() != month_first.null_count() or day_first.equals(month_first):
-        return min(readings, key=pl.Series.null_count)
+        return min(day_first, month_first, key=pl.Series.null_count)
     example = distinct.filter(day_first.ne_missing(month_first))[0]
     mark = next(character for character in example if not character.isdigit())
     year = "%Y" if re.search(r"\d{4}", example) else "%y"

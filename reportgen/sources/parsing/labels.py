@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from reportgen.sources.columns.names import fold, tidy
-from reportgen.sources.parsing.printed import WRAPPERS
 
 # Each conventional positive label and its negative.
 PAIRS = {"1": "0", "true": "false", "yes": "no", "y": "n", "positive": "negative", "pos": "neg"}
@@ -16,6 +15,14 @@ MISSING = frozenset({"", "na", "nan", "null", "n/a", "#n/a", "<na>", "nat", "\\n
 
 # Marks that may stand for "not known", but may be classes too. Weka writes `1:?`.
 NOT_KNOWN = r"(\d+:)?\?+|-+|-1|-9+|-100|unk(nown)?|unlabell?ed|tbd"
+
+# What Python prints round a single value, in the order in which it comes off. The first group is the value.
+# These suit both `re` and Polars, in any letter case.
+WRAPPERS = (
+    r"(?i)^(?:tensor|array|np\.\w+)\((\[[^\]]*\]|[^,\[]+)(?:, ?\w+=.*)?\)$",  # tensor(0.57, device='cuda:0')
+    r"""^\[\s*([-+]?[\d.]+(?:[eE][-+]?\d+)?|b?'[^']*'|b?"[^"]*"|[Tt]rue|[Ff]alse|nan)\s*\]$""",  # [0.57]
+    r"""^b?['"]([^'"]*)['"]$""",  # b'yes'
+)
 
 _WHOLE = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,]0+)?")
 _EXPONENT = re.compile(r"-?\d[.,]\d+e\+0\d", re.IGNORECASE)  # As NumPy saves a whole number.

@@ -4,8 +4,7 @@ from typing import Literal
 
 import polars as pl
 
-from reportgen.sources.parsing.labels import MISSING
-from reportgen.sources.parsing.printed import WRAPPERS
+from reportgen.sources.parsing.labels import MISSING, WRAPPERS
 
 Mark = Literal[".", ","]
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from itertools import compress
 
 import narwhals as nw
 import polars as pl
@@ -19,11 +20,9 @@ from reportgen.sources.joins.days import with_day
 from reportgen.sources.parsing.labels import key
 from reportgen.sources.parsing.segments import name_key
 from reportgen.sources.pending import find_pending
-from reportgen.sources.predictions import ROWS, Description
+from reportgen.sources.predictions import ROWS, Days, Description
 from reportgen.sources.structure.elsewhere import Elsewhere, label_in
 from reportgen.sources.structure.where import distinct_values, narrowed
-
-Days = tuple[date, date]
 
 
 class JobRows:
@@ -89,9 +88,8 @@ class AudienceRows:
         time = nw.col("time")
         is_inside = time.is_between(first, last) if first > date.min else time <= last  # Spark has no year 1.
         found = self._relation.keeping(self._dated, is_inside | time.is_null())
-        return replace(
-            found, source=replace(found.source, times=self._days.get_column("written", default=None))
-        )
+        times = self._days.get_column("written", default=None)
+        return replace(found, source=replace(found.source, times=times))
 
     def covered(self, window: Days | None, reported_models: Collection[str]) -> Elsewhere:
         """The window's rows and, where they are pending, the later ones up to the report's date."""
@@ -110,16 +108,13 @@ class AudienceRows:
     def _last_watched(self, window: Days) -> date:
         settings, (first, last) = self._settings, window
         today = max(last, settings.report_date)
-        if settings.pending_from or (self.last_day(today) or last) <= last:
-            return today if settings.pending_from else last
-        if (
-            settings.outcome_delay == "none"
-            or settings.missing_outcome == "negative"
-            or (self.last_day(last) or date.min) < first
-        ):
+        if settings.pending_from:
+            return today
+        if settings.outcome_delay == "none" or settings.missing_outcome == "negative":
             return last
-        source = self._relation.source
-        named = settings.actual and source.columns.get(settings.actual, "--actual")
+        if (self.last_day(today) or last) <= last or (self.last_day(last) or date.min) < first:
+            return last
+        named = settings.actual and self._relation.source.columns.get(settings.actual, "--actual")
         actual = named or find_roles(self._between(first, last).source, settings).actual
         rows = self._dated.filter(nw.col("time").is_between(first, today))
         rows = rows.select("time", label=self._relation.plain(actual))
@@ -141,19 +136,15 @@ class AudienceRows:
         covered = self._between(report.pending.ripe[0], report.pending.last_day)
         tests = []
         for column in filter(relation.holds, [*roles.labels.values(), *roles.stacking.values()]):
-
-            def keys(values: pl.Series, column: Field = column) -> list[str]:
-                texts = values.cast(pl.String)
-                if column is roles.model:
-                    return list(map(name_key, texts))
-                return [
-                    key(label_in(text, column, column is roles.actual, self._settings) or "")
-                    for text in texts
-                ]
-
-            own = {"", *keys(self._job.values_of(covered, column).drop_nulls())}
+            own = {"", *self._keys(self._job.values_of(covered, column).drop_nulls(), column, roles)}
             own |= set(map(key, report.classes)) if column is not roles.model else set()
             values, plain = self._job.values_of(relation, column).drop_nulls(), relation.plain(column)
-            kept = [value for value, found in zip(values, keys(values), strict=True) if found in own]
+            kept = list(compress(values, (found in own for found in self._keys(values, column, roles))))
             tests.append(nw.any_horizontal(plain.is_in(kept), plain.is_null(), ignore_nulls=True))
         return self._job.kept(relation.keeping(relation.frame, *tests)) if tests else relation
+
+    def _keys(self, values: pl.Series, column: Field, roles: Roles) -> list[str]:
+        texts = values.cast(pl.String)
+        if column is roles.model:
+            return list(map(name_key, texts))
+        return [key(label_in(text, column, column is roles.actual, self._settings) or "") for text in texts]

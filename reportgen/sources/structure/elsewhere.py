@@ -18,8 +18,8 @@ from reportgen.sources.cleaning.codings import could_be_class, renames_for
 from reportgen.sources.columns.names import Field, tidy
 from reportgen.sources.columns.roles import ModelRoles, Roles
 from reportgen.sources.joins.backend import Backend, Relation
-from reportgen.sources.parsing import numbers
 from reportgen.sources.parsing.labels import MISSING, conventional, key, partner, side
+from reportgen.sources.parsing.numbers import NO_NUMBER
 from reportgen.sources.parsing.segments import name_key
 from reportgen.sources.predictions import STAND_INS
 from reportgen.sources.source import PartialSourceError
@@ -63,11 +63,9 @@ class Elsewhere:
             raise PartialSourceError
 
     def _texts(self, relation: Relation, column: Field) -> list[str]:
-        return (
-            sorted(self.values_of(relation, column).drop_nulls().cast(pl.String))
-            if relation.holds(column)
-            else []
-        )
+        if not relation.holds(column):
+            return []
+        return sorted(self.values_of(relation, column).drop_nulls().cast(pl.String))
 
     def _as_covered(self, model: ModelRoles) -> ModelRoles | None:
         """None for a model whose column is filled only for other audiences."""
@@ -83,17 +81,13 @@ class Elsewhere:
         name = relation.name_of(column)
         tests = [~nw.col(name).is_null(), *([~nw.col(name).is_nan()] if column.dtype.is_float() else [])]
         if column.is_text:
-            tests.append(
-                ~relation.plain(column).str.strip_chars().str.to_lowercase().is_in(numbers.NO_NUMBER)
-            )
+            tests.append(~relation.plain(column).str.strip_chars().str.to_lowercase().is_in(NO_NUMBER))
         return not self.backend.collect(relation.frame.filter(*tests).select(name).head(1)).is_empty()
 
     def _stacked_models(self, roles: Roles, column: Field, settings: Settings) -> tuple[Roles, set[str]]:
         """With the settings' models that are the audience's own. Also those that are only others'."""
         thresholds = settings.threshold if isinstance(settings.threshold, dict) else {}
-        named = sorted(
-            filter(None, {settings.champion, *thresholds, *(gate.model for gate in settings.gate)})
-        )
+        named = sorted({*settings.expected_models, *filter(None, thresholds)})
 
         def lacking(names: list[str], relation: Relation, *known: str) -> list[str]:
             found = set(map(name_key, (*self._texts(relation, column), *known))) if names else set()
@@ -116,10 +110,8 @@ class Elsewhere:
         return found
 
     def _own_classes(self, roles: Roles, settings: Settings) -> tuple[Roles, Settings]:
-        has_one_score = any(model.score and not model.confidence for model in roles.models)
-        is_binary = bool(
-            settings.positive or roles.positive or has_one_score or settings.missing_outcome == "negative"
-        )
+        has_positive = settings.positive or roles.positive or settings.missing_outcome == "negative"
+        is_binary = bool(has_positive or roles.has_single_score)
         is_filtered = bool(self.covered.source.filters)
         if settings.classes and (is_binary or settings.ordered or not (is_filtered and settings.classes[2:])):
             return roles, settings
@@ -141,16 +133,13 @@ class Elsewhere:
         """A gate's class stays if the audience ever had it. A name that is nowhere stays, to be refused."""
         priced = [c for cost in settings.cost for a, row in cost.matrix.items() for c in (a, *row)]
         lacking = [name for name in (*gated, *priced, *settings.classes) if key(name) not in here]
-        known = (
-            {*self._labels(self.whole, roles, settings), *map(key, settings.classes)} if lacking else set()
-        )
+        naive = [name for name in [settings.naive_class] if name and key(name) not in here]
+        anywhere = self._labels(self.whole, roles, settings) if lacking or naive else {}
+        known = {*anywhere, *map(key, settings.classes)} if lacking else set()
         own = self._labels(self.own, roles, settings) if set(gated) & set(lacking) else {}
         kept = [name for name in gated if key(name) in own]
-        if (naive := settings.naive_class) and key(naive) not in here:
-            kept += [naive] * (key(naive) in {*known, *self._labels(self.whole, roles, settings)})
-        unseen = [
-            name for name in filter(None, (*gated, naive)) if key(name) not in here and name not in kept
-        ]
+        kept += [name for name in naive if key(name) in {*known, *anywhere}]
+        unseen = [name for name in (*gated, *naive) if key(name) not in here and name not in kept]
         if unseen or not known.issuperset(map(key, lacking)):
             self._needs_every_row()
         keys = {*here, *map(key, kept)}

@@ -1,7 +1,5 @@
 """Settles a table's split, tuning candidates, folds, repeats, clusters and explored columns, in order."""
 
-import polars as pl
-
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 from reportgen.sources.columns.names import fold
@@ -21,7 +19,7 @@ def with_structure(
     for setting in ("id", "split", "fold", "repeat"):
         if not (column := roles.id if setting == "id" else survey.given(setting)):
             continue
-        if not column.is_scalar or (column.dtype == pl.Binary and setting != "id"):
+        if not (column.is_scalar if setting == "id" else column.is_plain):
             raise InputError(
                 f"Column {column.name!r} holds neither text nor numbers. Give --{setting} another column."
             )

@@ -120,11 +120,7 @@ def with_resamples(survey: Survey, roles: Roles, found: Resamples) -> Roles:
     unasked += [REPEAT] if share and not repeat else []
     named = case.name if share and case and survey.count(case) == survey.count(case, roles.time) else None
     shown = columns if folds * repeats <= _MOST_SHOWN else {}
-    note = Note(
-        "resampling",
-        {**facts, "case": named, "is_repeated": bool(share)},
-        tuple(unasked),
-    )
+    note = Note("resampling", {**facts, "case": named, "is_repeated": bool(share)}, tuple(unasked))
     return replace(
         roles,
         amounts={**roles.amounts, **({"count": share} if share else {})},

@@ -54,13 +54,15 @@ def _is_split(column: Field, parts: set[Part | None]) -> bool:
 def _parts(column: Field, values: Sequence[str | None]) -> dict[str, Part | None]:
     """The part that each value names, if it names one."""
     texts = [text for text in values if text is not None and key(text) not in MISSING]
-    named = next(
-        (part for part in PARTS if any(is_named(w, PARTS[part]) for w in words(column.name).split())), None
-    )
+    named = _part_in(*words(column.name).split())
     if named and conventional(set(map(key, texts))):
         other: Part = "test" if named == "train" else "train"
         return {text: named if side(key(text)) else other for text in texts}
-    return {text: next((part for part in PARTS if is_named(text, PARTS[part])), None) for text in texts}
+    return {text: _part_in(text) for text in texts}
+
+
+def _part_in(*texts: str) -> Part | None:
+    return next((part for part, pattern in PARTS.items() if any(is_named(t, pattern) for t in texts)), None)
 
 
 def _split_by(survey: Survey, roles: Roles, column: Field, parts: dict[str, Part | None]) -> Roles:

@@ -32,7 +32,7 @@ def narrowed(
     tests = []
     for name, wanted in where.items():
         column = relation.source.columns.get(name, "--where")
-        if not column.is_scalar or column.dtype == pl.Binary:
+        if not column.is_plain:
             raise InputError(f"Column {column.name!r} holds neither text nor numbers. Give --where another.")
         if len(texts := values_of(column).cast(pl.String)) == _MOST_VALUES:
             raise InputError(f"Column {name!r} has too many different values to filter on. Use --query.")
