@@ -5,6 +5,7 @@ from dataclasses import field
 from typing import Any, Literal
 
 from reportgen.frozen import frozen
+from reportgen.wording.text import sentences as sentences
 
 Odd = Literal["widen", "keep", "drop"]
 
@@ -138,8 +139,3 @@ class WhatIf(Block):
 
 def charts_of(*names: str, odd: Odd = "widen", is_recent: bool = False, **options: Any) -> Charts:
     return Charts([Chart(name, options, is_recent=is_recent) for name in names], odd)
-
-
-def sentences(*texts: object) -> str:
-    """Whole sentences, one after another. A false one is left out, so `condition and say(...)` works."""
-    return " ".join(str(text) for text in texts if text)

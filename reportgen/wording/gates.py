@@ -9,8 +9,8 @@ from reportgen.evaluation.results import Results
 from reportgen.frozen import frozen
 from reportgen.messages import N_
 from reportgen.metrics import FIGURES, unit_of
-from reportgen.wording.statement import Sentences, state, words
-from reportgen.wording.text import clean, shorten
+from reportgen.wording.statement import Sentences, headed, state, words
+from reportgen.wording.text import clean, sentences, shorten
 from reportgen.wording.voice import Wording
 
 GateStatus = Literal["passed", "failed", "not applicable"]
@@ -78,7 +78,7 @@ def gate_statements(results: Results) -> list[GateStatement]:
         GateStatement(
             "not applicable" if check.met is None else "passed" if check.met else "failed",
             _result(w, check).text,
-            _demand(w, check),
+            w.say(_MESSAGES[check.kind][0], **_terms(w, check, is_scoped=False)),
             check.gate.metric,
             check.model,
             check.by,
@@ -91,9 +91,8 @@ def gate_statements(results: Results) -> list[GateStatement]:
 
 @words("gate_failed")
 def _gate_failed(w: Wording, f: Finding) -> Sentences:
-    return _result(w, f.facts["check"])._replace(
-        action=w.say("Find the cause before relying on these predictions.")
-    )
+    action = w.say("Find the cause before relying on these predictions.")
+    return _result(w, f.facts["check"])._replace(action=action)
 
 
 def _terms(w: Wording, check: GateCheck, is_scoped: bool = True) -> dict[str, str]:
@@ -105,8 +104,8 @@ def _terms(w: Wording, check: GateCheck, is_scoped: bool = True) -> dict[str, st
     if is_scoped and gate.by and check.segment is not None:
         figure = w.say("{figure} in {segment}", figure=figure, segment=w.segment(gate.by, check.segment))
     limit = (
-        w.settings.bands.scale(gate.metric)[gate.band]
-        if gate.band and check.kind == "band"
+        w.settings.bands.scale(gate.metric)[str(gate.band)]
+        if check.kind == "band"
         else getattr(gate, check.kind)
     )
     return {"figure": figure, "band": w.band_name(gate.band), "limit": _as_given(w, check, limit)}
@@ -122,29 +121,27 @@ def _as_given(w: Wording, check: GateCheck, limit: float) -> str:
     return w.say_n("{points} point", "{points} points", 1 if round(limit * 100, 8) == 1 else 2, points=points)
 
 
-def _demand(w: Wording, check: GateCheck) -> str:
-    return w.say(_MESSAGES[check.kind][0], **_terms(w, check, is_scoped=False))
-
-
 def _result(w: Wording, check: GateCheck) -> Sentences:
-    terms, facts, more = _terms(w, check), check.facts, []
+    terms, facts = _terms(w, check), check.facts
+    if check.code == "other_segments":
+        return _other_segments(w, check, terms)
     if check.code == "absent":
         name = shorten(clean(check.model), 40)
         headline = w.say("The model “{name}” made no predictions for these {cases}", name=name)
-        more = [w.say("Its {figure} is therefore undefined.", **_terms(w, check, is_scoped=False))]
+        more = w.say("Its {figure} is therefore undefined.", **_terms(w, check, is_scoped=False))
     elif check.code == "broken_scores":
         headline = state(w, facts["fault"]).headline
-        more = [w.say("Until that is mended, {figure} passes no check.", **terms)]
+        more = w.say("Until that is mended, {figure} passes no check.", **terms)
     elif check.code == "undefined":
         headline = w.say("{Figure} is undefined", **terms)
-        more = [w.note(facts) or w.say("This model’s predictions don’t give that figure.")]
-    elif check.code == "other_segments":
-        headline, more = _other_segments(w, check, terms)
+        more = w.note(facts) or w.say("This model’s predictions don’t give that figure.")
     else:
         headline = _compared(w, check, terms)
-        more = [w.say("There are too few {cases} to be sure.")] if facts["too_few"] else []
-        more += [w.say("That is on the {cases} since {day}.", day=w.day(check.since))] if check.since else []
-    return Sentences(" ".join([w.sentence(headline), *more]), headline)
+        more = sentences(
+            facts["too_few"] and w.say("There are too few {cases} to be sure."),
+            check.since and w.say("That is on the {cases} since {day}.", day=w.day(check.since)),
+        )
+    return headed(w, headline, more)
 
 
 def _compared(w: Wording, check: GateCheck, terms: dict[str, str]) -> str:
@@ -165,18 +162,16 @@ def _compared(w: Wording, check: GateCheck, terms: dict[str, str]) -> str:
     return w.say(_MESSAGES[check.kind][1 if check.met else 2], value=value, reference=shown, day=day, **terms)
 
 
-def _other_segments(w: Wording, check: GateCheck, terms: dict[str, str]) -> tuple[str, list[str]]:
+def _other_segments(w: Wording, check: GateCheck, terms: dict[str, str]) -> Sentences:
     met, total, by = check.facts["met"], check.facts["total"], w.breakdown(check.gate.by or "")
     segments = w.say("{part} of {n} {by} segments", part=w.count(met), n=w.count(total), by=by)
     if met == total:
         segments = w.say_n("the one {by} segment", "all {n} {by} segments", total, by=by)
-    headline = w.say(_MESSAGES[check.kind][3], segments=segments, **terms)
-    too_few, no_earlier = check.facts["too_few"], check.facts["no_earlier"]
-    more = [
-        too_few
-        and w.say_n("{n} has too few {cases} to judge.", "{n} have too few {cases} to judge.", too_few),
-        no_earlier and w.say_n("{n} has no earlier figure.", "{n} have no earlier figure.", no_earlier),
-    ]
-    return headline if met else w.say("{Figure} can’t be checked by {by}", by=by, **terms), list(
-        filter(None, more)
+    message = _MESSAGES[check.kind][3] if met else N_("{Figure} can’t be checked by {by}")
+    few, new = check.facts["too_few"], check.facts["no_earlier"]
+    return headed(
+        w,
+        w.say(message, segments=segments, by=by, **terms),
+        few and w.say_n("{n} has too few {cases} to judge.", "{n} have too few {cases} to judge.", few),
+        new and w.say_n("{n} has no earlier figure.", "{n} have no earlier figure.", new),
     )

@@ -34,33 +34,26 @@ def prices(w: Wording, cost: Cost) -> str:
     """What a scenario says, as sentences."""
 
     def amount(cell: float | str | None) -> str:
-        return (
-            w.say("the amount in {column}", column=w.label(cell))
-            if isinstance(cell, str)
-            else w.money(abs(cell or 0))
-        )
+        if isinstance(cell, str):
+            return w.say("the amount in {column}", column=w.label(cell))
+        return w.money(abs(cell or 0))
 
     if cost.matrix:
         return w.say("Each kind of mistake has its own cost.")
     if cost.is_profit:
         terms = {"action": amount(cost.action), "value": amount(cost.value)}
-        if cost.success == 1:
-            return w.say(
-                "Acting on one {case} costs {action}, and each {positive} reached is worth {value}.", **terms
-            )
         if isinstance(cost.success, str):
-            return w.say(
+            message = N_(
                 "Acting on one {case} costs {action}. With {positives} it works as often as {column} says, "
-                "and is then worth {value}.",
-                column=w.label(cost.success),
-                **terms,
+                "and is then worth {value}."
             )
-        return w.say(
-            "Acting on one {case} costs {action}. It works on {share} {positives}, "
-            "and is then worth {value}.",
-            share=w.in_100(cost.success),
-            **terms,
+            return w.say(message, column=w.label(cost.success), **terms)
+        message = N_(
+            "Acting on one {case} costs {action}. It works on {share} {positives}, and is then worth {value}."
         )
+        if cost.success == 1:
+            message = N_("Acting on one {case} costs {action}, and each {positive} reached is worth {value}.")
+        return w.say(message, share=w.in_100(cost.success), **terms)
     stated = [
         w.say(messages[not isinstance(cell, str) and cell < 0], amount=amount(cell))
         for key, messages in _PRICES.items()

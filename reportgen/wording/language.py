@@ -42,10 +42,14 @@ class _Fields:
 
     def __getitem__(self, name: str) -> _Field:
         key = name.lower()
-        if self.keeps_unknown and not hasattr(self.language.nouns, key):
+        if key in self.given:
+            value = self.given[key]
+        elif key == "model" and self.language.subject is not None:
+            value = self.language.subject
+        elif self.keeps_unknown and not hasattr(self.language.nouns, key):
             value = f"{{{name}}}"
         else:
-            value = self.given[key] if key in self.given else getattr(self.language.nouns, key)
+            value = getattr(self.language.nouns, key)
         return _Field(value, self.language.grammar, key != name)
 
 
@@ -56,6 +60,7 @@ class Language(Numbers):
     """
 
     language: str = ENGLISH
+    subject: str | None = None  # What a message gets for `{model}` unasked.
 
     @classmethod
     def named(cls, language: str, number_format: str | None = None, **fields: Any) -> Self:

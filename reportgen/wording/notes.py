@@ -72,12 +72,7 @@ def _quoted(w: Language, names: Iterable[str]) -> str:
 
 
 def _layout(
-    w: Language,
-    tool: str,
-    predicted: str | None,
-    scores: list[str],
-    by_class: bool,
-    are_logits: bool = False,
+    w: Language, tool: str, predicted: str | None, scores: list[str], by_class: bool, are_logits: bool = False
 ) -> Iterable[str]:
     if tool:
         yield w.say("The columns were read as {tool} writes them.", tool=tool)
@@ -103,14 +98,10 @@ def _candidates(w: Language, columns: list[str]) -> Iterable[str]:
 
 
 def _split(w: Language, column: str, parts: tuple[str, ...], has_gaps: bool) -> Iterable[str]:
+    message = N_("Column “{column}” marks the validation rows, and the report is on those.")
     if "test" in parts:
-        yield w.say(
-            "Column “{column}” marks the test rows, and the report is on those.", column=clean(column)
-        )
-    else:
-        yield w.say(
-            "Column “{column}” marks the validation rows, and the report is on those.", column=clean(column)
-        )
+        message = N_("Column “{column}” marks the test rows, and the report is on those.")
+    yield w.say(message, column=clean(column))
     if parts[-2:] == ("validation", "test"):
         yield w.say("Validation rows are only for choosing cut-offs.")
     if "train" in parts:

@@ -28,22 +28,7 @@ _POSITIVE = (N_("positive {cases}"), N_("positive {case}"))
 _NEGATIVE = (N_("negative {cases}"), N_("negative {case}"))
 _OTHER = (N_("other {cases}"), N_("other {case}"))
 _LABELLED = (N_("{label} {cases}"), N_("{label} {case}"))
-_ID_WORDS = {
-    "",
-    "id",
-    "key",
-    "no",
-    "nr",
-    "num",
-    "number",
-    "code",
-    "ref",
-    "hash",
-    "uuid",
-    "guid",
-    "cust",
-    "acct",
-}
+_ID_WORD = re.compile("|id|key|no|nr|num|number|code|ref|hash|uuid|guid|cust|acct")
 _QUALIFIER = re.compile(r" (?=(?:with|without|of|in|at|on|for|from|to) )")
 
 
@@ -112,7 +97,7 @@ def _rows_and_clusters(words: Words, description: Description, is_english: bool)
 
 def _name_in(column: str | None) -> str:
     words = re.split(r"[\W_]+", inflection.underscore(column or ""))
-    return " ".join(word for word in words if word not in _ID_WORDS)
+    return " ".join(word for word in words if not _ID_WORD.fullmatch(word))
 
 
 def _thing_named_by(column: str | None, cases: str) -> str | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reportgen.advice.finding import Finding
 from reportgen.frozen import frozen
+from reportgen.wording.text import sentences
 from reportgen.wording.voice import Wording
 
 
@@ -12,6 +13,11 @@ class Sentences(NamedTuple):
     text: str  # The fact, in sentences that stand alone.
     headline: str = ""  # The same in one line, to head a page or a section.
     action: str = ""  # What to do about this alone. Only the advice says how to decide.
+
+
+def headed(w: Wording, headline: str, *more: object, action: str = "") -> Sentences:
+    """For a text that opens with its own headline."""
+    return Sentences(sentences(w.sentence(headline), *more), headline, action)
 
 
 @frozen
@@ -34,4 +40,5 @@ def words(*codes: str) -> Callable[[Writer], Writer]:
 
 
 def state(w: Wording, finding: Finding) -> Statement:
-    return Statement(**vars(finding), **WRITERS[finding.code](w, finding)._asdict())
+    said = WRITERS[finding.code](w.about_model(finding.model), finding)
+    return Statement(**vars(finding), **said._asdict())

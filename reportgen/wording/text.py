@@ -20,6 +20,11 @@ def clean(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", _BREAKS.sub(" ", text))
 
 
+def sentences(*texts: object) -> str:
+    """Whole sentences, one after another. A false one is left out, so `condition and say(...)` works."""
+    return " ".join(str(text) for text in texts if text)
+
+
 def split_at_figures(text: str, figures: Iterable[str]) -> list[str]:
     """Every second part is one of the figures, where it stands whole."""
     pattern = "|".join(map(re.escape, figures)) or "(?!)"

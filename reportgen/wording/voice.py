@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import KW_ONLY, field, replace
 from datetime import date
 from functools import cached_property
@@ -43,6 +44,7 @@ class Wording(Language):
 
     _: KW_ONLY
     results: Results = field(compare=False, repr=False)
+    _steps: dict[str, list[float]] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, results: Results) -> "Wording":
@@ -50,6 +52,12 @@ class Wording(Language):
         return cls.named(
             settings.language, settings.number_format, currency=settings.currency, results=results
         )
+
+    def about_model(self, model: str | None) -> "Wording":
+        """The same, with `{model}` there unasked. The nouns are worked out once for all."""
+        own = copy(self)
+        vars(own).update(subject=self.name(model), nouns=self.nouns, _model_names=self._model_names)
+        return own
 
     @property
     def settings(self) -> Settings:
@@ -133,19 +141,21 @@ class Wording(Language):
 
     def advised(self, model: str, threshold: float | None) -> str:
         """A cut-off to go by, with enough digits that it takes in no lower step of the model's curve."""
-        lower = (step for step in self._steps.get(model, ()) if threshold is not None and step < threshold)
+        if threshold is None:
+            return DASH
+        if not self._steps:
+            whole = self.results.curves.filter(pl.col("by").is_null(), pl.col("threshold").is_not_null())
+            self._steps.update(whole.group_by("model").agg("threshold").iter_rows())
+        lower = (step for step in self._steps.get(model, ()) if step < threshold)
         return self._above(threshold, max(lower, default=None))
 
     def to_type(self, policy: Mapping[str, Any]) -> str:
         """The shortest cut-off with the counts of a row of `costs`. An engine's bins may hide a score."""
         threshold, below = policy["threshold"], policy["next_score"]
-        return (
-            self.exact(threshold) if below is None or self.results.engine else self._above(threshold, below)
-        )
+        is_exact = threshold is None or below is None or self.results.engine
+        return self.exact(threshold) if is_exact else self._above(threshold, below)
 
-    def _above(self, threshold: float | None, below: float | None) -> str:
-        if threshold is None:
-            return DASH
+    def _above(self, threshold: float, below: float | None) -> str:
         floors = (self.floor(threshold, digits) for digits in range(3, 17))
         return self.exact(next((floor for floor in floors if below is None or floor > below), threshold))
 
@@ -158,10 +168,10 @@ class Wording(Language):
         is_alone = len(self.results.models) == 1 and not self.results.description.absent
         return self.say("the model") if is_alone or model is None else self.model(model)
 
-    def in_force(self, model: str, with_value: bool = True) -> str:
+    def in_force(self, model: str) -> str:
         """What makes the model's decisions now. It is today's only if the user gave it."""
         threshold = self.results.thresholds[model]
-        if threshold is None or (self.is_stated(model) and not with_value):
+        if threshold is None:
             return self.say("today’s cut-off")
         if self.is_stated(model):
             return self.say("today’s cut-off of {cut_off}", cut_off=self.exact(threshold))
@@ -190,18 +200,16 @@ class Wording(Language):
         cost = next((cost for cost in self.settings.cost if cost.name == name), None)
         if cost is None or self.is_named(name):
             return shorten(clean(name), most)
+
+        def amount(key: str) -> str:
+            cell = cost.given[key]
+            written = self.share if key == "success" else self.money
+            return self.label(cell) if isinstance(cell, str) else written(cell)
+
         prices = [
-            self.say(price, amount=self.amount(cost.given[key], is_share=key == "success"))
-            for key, price in _PRICES.items()
-            if cost.given.get(key)
+            self.say(price, amount=amount(key)) for key, price in _PRICES.items() if cost.given.get(key)
         ]
         return shorten(", ".join(prices) or self.say("no costs"), max(most, 60))
-
-    def amount(self, cell: float | str, is_share: bool = False) -> str:
-        """A cell of a cost scenario: money, or the column that holds it."""
-        return (
-            self.label(cell) if isinstance(cell, str) else self.share(cell) if is_share else self.money(cell)
-        )
 
     @staticmethod
     def is_named(scenario: str) -> bool:
@@ -262,11 +270,6 @@ class Wording(Language):
     @cached_property
     def _model_names(self) -> dict[str, str]:
         return short_names((model.name for model in self.results.description.models), 28)
-
-    @cached_property
-    def _steps(self) -> dict[str, list[float]]:
-        whole = self.results.curves.filter(pl.col("by").is_null(), pl.col("threshold").is_not_null())
-        return dict(whole.group_by("model").agg("threshold").iter_rows())
 
     def _counted(self, count: float, one: Noun, many: Noun) -> Noun:
         text = self.count(count)

@@ -4,8 +4,8 @@ import dataclasses
 import re
 from string import Formatter
 
-from reportgen.wording import Nouns
 from reportgen.wording.catalogue import as_forms
+from reportgen.wording.nouns import Nouns
 
 NOUNS = {field.name for field in dataclasses.fields(Nouns)}
 

@@ -43,6 +43,7 @@ def python_calls(path):
         match node:
             case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in MESSAGES:
                 fields = {keyword.arg for keyword in node.keywords}
+                fields |= {"model"} if path.parent.name == "findings" else set()  # The finding's own.
                 messages = [python_message(argument) for argument in node.args[: MESSAGES[name]]]
                 yield Call(f"{path}:{node.lineno}", name, messages, None if None in fields else fields)
 

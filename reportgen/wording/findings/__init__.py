@@ -1,5 +1,8 @@
 """The sentences for each finding's code. Importing a module declares them."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 import polars as pl
 
 from reportgen.advice.finding import SEVERITIES
@@ -7,24 +10,11 @@ from reportgen.advice.rules import find
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.schemas import FINDINGS
 from reportgen.wording import gates  # noqa: F401
-from reportgen.wording.findings import (  # noqa: F401
-    calibration,
-    classes,
-    context,
-    costs,
-    data_checks,
-    explored,
-    fairness,
-    goals,
-    held_out,
-    models,
-    pending,
-    quality,
-    segments,
-    time_story,
-)
 from reportgen.wording.statement import Statement, state
 from reportgen.wording.voice import Wording
+
+for _module in iter_modules(__path__, f"{__name__}."):
+    import_module(_module.name)
 
 
 def statements(results: Results) -> list[Statement]:

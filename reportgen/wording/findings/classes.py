@@ -3,24 +3,18 @@
 from collections.abc import Mapping
 
 from reportgen.advice.finding import Finding
-from reportgen.wording.statement import Sentences, words
+from reportgen.wording.statement import Sentences, headed, words
 from reportgen.wording.voice import Wording
 
 
 @words("weak_class")
 def _weak_class(w: Wording, f: Finding) -> Sentences:
-    fields = {
-        "model": w.name(f.model),
-        "label": w.label(f.facts["class"]),
-        "share": w.share(f.facts["recall"]),
-    }
-    headline = w.say("{Model} finds only {share} of the {label} {cases}", **fields)
+    label, share = w.label(f.facts["class"]), w.share(f.facts["recall"])
+    headline = w.say("{Model} finds only {share} of the {label} {cases}", share=share, label=label)
     if not f.facts["recall"]:
-        headline = w.say("{Model} finds none of the {label} {cases}", **fields)
+        headline = w.say("{Model} finds none of the {label} {cases}", label=label)
     lowest = w.say("No class that is large enough to judge fares worse.")
-    return Sentences(
-        f"{w.sentence(headline)} {lowest}", headline, w.say("Don’t rely on it to find {label}.", **fields)
-    )
+    return headed(w, headline, lowest, action=w.say("Don’t rely on it to find {label}.", label=label))
 
 
 @words("common_confusion")
@@ -29,7 +23,6 @@ def _common_confusion(w: Wording, f: Finding) -> Sentences:
     text = w.say(
         "{Model} takes {actual} for {predicted} in {size}: {of_class} of all {actual}, "
         "and {of_mistakes} of its mistakes.",
-        model=w.name(f.model),
         size=w.cases(f.facts["count"]),
         of_class=w.share(f.facts["of_class"]),
         of_mistakes=w.share(f.facts["of_mistakes"]),

@@ -5,16 +5,15 @@ from reportgen.evaluation.grouping import Scope
 from reportgen.messages import N_
 from reportgen.wording import notes
 from reportgen.wording.statement import Sentences, words
-from reportgen.wording.text import clean, shorten
+from reportgen.wording.text import clean, sentences, shorten
 from reportgen.wording.voice import Wording
 
 _TRUST = {
     "top": (
         N_("Trust the top of the list, and AUC"),
         N_(
-            "Only the top of a ranked list is acted on, so what counts is how many it finds there, "
-            "with AUC to "
-            "compare models. Accuracy and kappa describe a cut-off that plays no part."
+            "Only the top of a ranked list is acted on, so what counts is how many it finds there, with AUC "
+            "to compare models. Accuracy and kappa describe a cut-off that plays no part."
         ),
     ),
     "limit": (
@@ -27,9 +26,9 @@ _TRUST = {
     "cost": (
         N_("Trust the cost"),
         N_(
-            "Mistakes differ in cost, so what counts is the expected cost, "
-            "with AUC to compare models that give "
-            "scores. Accuracy and kappa treat all mistakes alike, and may fall as the decisions get cheaper."
+            "Mistakes differ in cost, so what counts is the expected cost, with AUC to compare models that "
+            "give scores. Accuracy and kappa treat all mistakes alike, and may fall as the decisions get "
+            "cheaper."
         ),
     ),
     "accuracy": (
@@ -42,15 +41,17 @@ _TRUST = {
     "unstated": (
         N_("Which figure to trust depends on a goal that wasn’t stated"),
         N_(
-            "No costs, list size or limit were given. If all mistakes cost the same, "
-            "trust accuracy and kappa. "
-            "If they differ, trust the expected cost, with AUC to compare models. "
-            "To work down a ranked list, "
-            "trust AUC and the top of the list. If false alarms must be very rare, "
-            "trust the best cut-off under "
-            "a cap on them."
+            "No costs, list size or limit were given. If all mistakes cost the same, trust accuracy and "
+            "kappa. If they differ, trust the expected cost, with AUC to compare models. To work down a "
+            "ranked list, trust AUC and the top of the list. If false alarms must be very rare, trust the "
+            "best cut-off under a cap on them."
         ),
     ),
+}
+_NOISE = {
+    True: N_("That is more than noise."),
+    False: N_("That is within the noise of samples this size."),
+    None: N_("The data can’t tell that from noise."),
 }
 
 
@@ -69,55 +70,49 @@ def _which_metric(w: Wording, f: Finding) -> Sentences:
 @words("model_absent")
 def _model_absent(w: Wording, f: Finding) -> Sentences:
     model = w.say("the model “{name}”", name=shorten(clean(f.facts["name"]), 40))
-    others = w.listed(map(w.name, w.results.models), most=3)
+    fields = {"model": model, "others": w.listed(map(w.name, w.results.models), most=3)}
     return Sentences(
-        w.say(
-            "With no predictions from {model}, the figures are those of {others}.", model=model, others=others
-        ),
-        w.say("{Model} made no predictions for these {cases}", model=model),
-        w.say("Find out why {model} has no predictions here.", model=model),
+        w.say("With no predictions from {model}, the figures are those of {others}.", **fields),
+        w.say("{Model} made no predictions for these {cases}", **fields),
+        w.say("Find out why {model} has no predictions here.", **fields),
     )
 
 
 @words("rows_excluded")
 def _rows_excluded(w: Wording, f: Finding) -> Sentences:
-    reasons = f.facts["reasons"]
-    why = [
-        notes.left_out(w, *one) if len(reasons) > 1 else notes.reason(w, one[0]) for one in reasons.items()
-    ]
-    parts = [
-        w.say_n(
-            "{n} of the {total} rows ({share}) was left out: {reasons}.",
-            "{n} of the {total} rows ({share}) were left out: {reasons}.",
-            f.facts["rows"],
-            total=w.count(f.facts["ripe"]),
-            share=w.share(f.facts["share"]),
-            reasons=w.listed(why),
-        )
-    ]
-    if f.facts["of_cases"] is not None:
-        parts.append(w.say("That is {share} of the {cases}.", share=w.share(f.facts["of_cases"])))
-    if f.is_bad:
-        parts.append(w.say("If they differ from the rest, so will the true figures."))
-    return Sentences(" ".join(parts))
+    reasons, share = f.facts["reasons"], f.facts["of_cases"]
+    why = (
+        notes.left_out(w, code, n) if len(reasons) > 1 else notes.reason(w, code)
+        for code, n in reasons.items()
+    )
+    text = w.say_n(
+        "{n} of the {total} rows ({share}) was left out: {reasons}.",
+        "{n} of the {total} rows ({share}) were left out: {reasons}.",
+        f.facts["rows"],
+        total=w.count(f.facts["ripe"]),
+        share=w.share(f.facts["share"]),
+        reasons=w.listed(why),
+    )
+    of_cases = share is not None and w.say("That is {share} of the {cases}.", share=w.share(share))
+    bias = f.is_bad and w.say("If they differ from the rest, so will the true figures.")
+    return Sentences(sentences(text, of_cases, bias))
 
 
 @words("stray_predictions")
 def _stray_predictions(w: Wording, f: Finding) -> Sentences:
-    fields = {"model": w.name(f.model), "share": w.share(f.facts["share"])}
-    answers = [w.say("“{name}”", name=shorten(clean(answer), 30)) for answer in f.facts["answers"][:2]]
-    parts = [
-        w.say("{Model} gave an answer that is none of the classes for {share} of the {cases}.", **fields)
-    ]
-    if answers:
-        parts.append(w.say("Such answers, like {answers}, count as wrong.", answers=w.listed(answers)))
-    else:
-        parts.append(w.say("Such answers count as wrong."))
-    if w.results.is_binary:
-        parts.append(w.say("They are among the {false_alarms} and the {positives} that it misses."))
+    share = w.share(f.facts["share"])
+    text = w.say(
+        "{Model} gave an answer that is none of the classes for {share} of the {cases}.", share=share
+    )
+    wrong = w.say("Such answers count as wrong.")
+    if answers := [w.say("“{name}”", name=shorten(clean(answer), 30)) for answer in f.facts["answers"][:2]]:
+        wrong = w.say("Such answers, like {answers}, count as wrong.", answers=w.listed(answers))
+    where = w.results.is_binary and w.say(
+        "They are among the {false_alarms} and the {positives} that it misses."
+    )
     return Sentences(
-        " ".join(parts),
-        w.say("{Model} gives answers that are none of the classes", **fields),
+        sentences(text, wrong, where),
+        w.say("{Model} gives answers that are none of the classes"),
         w.say("Have those answers put into the classes, and run the report again."),
     )
 
@@ -127,27 +122,20 @@ def _change(w: Wording, f: Finding) -> Sentences:
     row, previous, key = f.facts, w.results.previous, f.facts["metric"]
     figure = w.metric(key).name
     if w.results.models[1:]:
-        figure = w.say("{figure} of {model}", figure=figure, model=w.name(f.model))
+        figure = w.say("{figure} of {model}", figure=figure)
     fields = {"figure": figure, "day": w.day(previous.date_of(f.model, key, Scope())) if previous else ""}
     if row["worse"] is None:
-        return Sentences(
-            w.say("{Figure} is {now}, as in the report of {day}.", now=w.figure(key, row["value"]), **fields)
-        )
+        now = w.figure(key, row["value"])
+        return Sentences(w.say("{Figure} is {now}, as in the report of {day}.", now=now, **fields))
     fields["then"], fields["now"] = w.apart(key, row["reference"], row["value"])
     text = w.say("{Figure} fell to {now}, from {then} in the report of {day}.", **fields)
     if row["value"] > row["reference"]:
         text = w.say("{Figure} rose to {now}, from {then} in the report of {day}.", **fields)
-    verdict = (
-        w.say("That is more than noise.")
-        if row["clear"]
-        else w.say("That is within the noise of samples this size.")
-    )
-    if row["clear"] is None:
-        verdict = w.say("The data can’t tell that from noise.")
+    text = sentences(text, w.say(_NOISE[row["clear"]]))
     if not f.is_bad:
-        return Sentences(f"{text} {verdict}")
+        return Sentences(text)
     return Sentences(
-        f"{text} {verdict}",
-        w.say("{Model} has slipped since the last run", model=w.name(f.model)),
+        text,
+        w.say("{Model} has slipped since the last run"),
         w.say("Find out what has changed in its inputs or its {cases} since the last run."),
     )

@@ -5,6 +5,7 @@ from reportgen.messages import N_
 from reportgen.settings.costs import Cost
 from reportgen.wording import goals
 from reportgen.wording.statement import Sentences, words
+from reportgen.wording.text import sentences
 from reportgen.wording.voice import Wording
 
 
@@ -16,7 +17,6 @@ def _scenario(w: Wording, f: Finding) -> Cost:
 def _costs(w: Wording, f: Finding) -> Sentences:
     row, model = f.facts, str(f.model)
     fields = {
-        "model": w.name(model),
         "baseline": w.baseline(row["baseline"]),
         "theirs": goals.outcome(w, row["baseline_cost"], name=f.scenario),
         "cut_off": w.advised(model, row.get("threshold")),
@@ -43,9 +43,8 @@ def _costs(w: Wording, f: Finding) -> Sentences:
         elif f.code == "keep_cut_off":
             headline = w.say("No other cut-off is clearly better for {model}", **fields)
     ignores = {"top": w.say("This ignores the size of the list."), "limit": w.say("This ignores the limit.")}
-    return Sentences(
-        f"{goals.named_prices(w, _scenario(w, f))} {text} {ignores.get(w.results.goal, '')}".strip(), headline
-    )
+    prices = goals.named_prices(w, _scenario(w, f))
+    return Sentences(sentences(prices, text, ignores.get(w.results.goal)), headline)
 
 
 @words("advice_holds")
@@ -55,28 +54,22 @@ def _advice_holds(w: Wording, f: Finding) -> Sentences:
     if not (low and high):
         span = w.say("over {low}", low=w.about(low)) if low else w.say("under {high}", high=w.about(high))
     cost = _scenario(w, f)
+    message = N_(
+        "The amounts needn’t be exact. The best cut-off still pays if one miss is worth {span} "
+        "{false_alarms}, and this report takes it to be {ratio}."
+    )
     if cost.is_profit:
         message = N_(
             "The amounts needn’t be exact. The best cut-off still pays if reaching one {positive} earns "
             "{span} times what acting costs, and this report takes it to be {ratio}."
         )
-        return Sentences(w.say(message, span=span, ratio=w.trimmed(cost.ratio)))
-    text = w.say(
-        "The amounts needn’t be exact. The best cut-off still pays if one miss is worth {span} "
-        "{false_alarms}, "
-        "and this report takes it to be {ratio}.",
-        span=span,
-        ratio=w.trimmed(cost.ratio),
-    )
-    return Sentences(text)
+    return Sentences(w.say(message, span=span, ratio=w.trimmed(cost.ratio)))
 
 
 @words("scenarios_disagree")
 def _scenarios_disagree(w: Wording, f: Finding) -> Sentences:
-    names = {
-        "first": goals.scenario(w, w.settings.cost[0].name),
-        "other": goals.scenario(w, f.facts["scenario"]),
-    }
+    first, other = (goals.scenario(w, name) for name in (w.settings.cost[0].name, f.facts["scenario"]))
+    names = {"first": first, "other": other}
     return Sentences(
         w.say(
             "The decision that is best for {first} gains about {gain} on today’s if those costs apply, "

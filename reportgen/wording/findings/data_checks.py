@@ -39,26 +39,25 @@ _HEADLINES = {
 }
 
 
-def _told(w: Wording, finding: Finding, evidence: list[str], action: str, **fields: str) -> Sentences:
-    """The messages of the evidence and the action may name `{model}`, `{segment}` and `{dates}`."""
-    fields["model"] = w.name(finding.model or "")
-    if finding.by and finding.segment is not None:
-        fields["segment"] = w.segment(finding.by, finding.segment)
-    if finding.period:
-        fields |= {"since": beginning(w, finding), "dates": duration(w, finding)}
-    if not finding.is_bad:
+def _told(w: Wording, f: Finding, evidence: list[str], action: str, **fields: str) -> Sentences:
+    """The messages of the evidence and the action may name `{segment}` and `{dates}`."""
+    if f.by and f.segment is not None:
+        fields["segment"] = w.segment(f.by, f.segment)
+    if f.period:
+        fields |= {"since": beginning(w, f), "dates": duration(w, f)}
+    if not f.is_bad:
         evidence = [*evidence, N_("That has ended.")]
         action = N_("Check the decisions that were made during {dates}.")
-    headline = _HEADLINES[finding.code][2 if not finding.period else 0 if finding.is_bad else 1]
+    headline = _HEADLINES[f.code][2 if not f.period else 0 if f.is_bad else 1]
     text = " ".join(w.say(sentence, **fields) for sentence in evidence)
     return Sentences(text, w.say(headline, **fields), w.say(action, **fields))
 
 
 @words("scores_missing")
-def scores_missing(w: Wording, finding: Finding) -> Sentences:
-    lost, usual = w.shares(1 - finding.facts["during"], 1 - finding.facts["before"])
+def _scores_missing(w: Wording, f: Finding) -> Sentences:
+    lost, usual = w.shares(1 - f.facts["during"], 1 - f.facts["before"])
     evidence = N_("During {dates}, none of the {cases} got a prediction from {model}.")
-    if finding.facts["during"]:
+    if f.facts["during"]:
         evidence = N_(
             "During {dates}, {lost} of the {cases} got no prediction from {model}, "
             "against {usual} on other days."
@@ -67,17 +66,17 @@ def scores_missing(w: Wording, finding: Finding) -> Sentences:
         "Find out why the scoring has failed, and score the {cases} that were missed. "
         "Until then, the figures say nothing about them."
     )
-    return _told(w, finding, [evidence], action, lost=lost, usual=usual)
+    return _told(w, f, [evidence], action, lost=lost, usual=usual)
 
 
 @words("scores_stuck")
-def scores_stuck(w: Wording, finding: Finding) -> Sentences:
-    stuck_at = finding.facts["during"]
+def _scores_stuck(w: Wording, f: Finding) -> Sentences:
+    stuck_at = f.facts["during"]
     value = w.cutoff(stuck_at, 4)
-    if finding.facts["metric"] == "class":
+    if f.facts["metric"] == "class":
         value = w.label(w.results.description.classes[int(stuck_at)])
         evidence = N_("During {dates}, every prediction from {model} was {value}.")
-    elif finding.period:
+    elif f.period:
         evidence = N_("During {dates}, every score from {model} was {value}, which tells no {cases} apart.")
     else:
         evidence = N_("Every score from {model} is {value}, which tells no {cases} apart.")
@@ -85,7 +84,7 @@ def scores_stuck(w: Wording, finding: Finding) -> Sentences:
         "Don’t act on these predictions. Have the scoring and its inputs checked, "
         "since a failed step often leaves one default value, and then score these {cases} again."
     )
-    return _told(w, finding, [evidence], action, value=value)
+    return _told(w, f, [evidence], action, value=value)
 
 
 _TURNED_HARD = N_("During {dates}, {model}’s scores were all 0 or 1. On other days they lie in between.")
@@ -100,8 +99,8 @@ _JUMPS = {
 
 
 @words("scores_rescaled")
-def scores_rescaled(w: Wording, finding: Finding) -> Sentences:
-    facts = finding.facts
+def _scores_rescaled(w: Wording, f: Finding) -> Sentences:
+    facts = f.facts
     during, before = (
         w.about(facts[key]) if abs(facts[key]) < 10 else w.number(facts[key], 0)
         for key in ("during", "before")
@@ -111,27 +110,27 @@ def scores_rescaled(w: Wording, finding: Finding) -> Sentences:
         "Find out what changed in the scoring or its inputs, and put it back. "
         "If the change was meant, report on the new scores alone and choose their cut-off afresh."
     )
-    return _told(w, finding, evidence, action, during=during, before=before)
+    return _told(w, f, evidence, action, during=during, before=before)
 
 
 @words("hard_labels")
-def hard_labels(w: Wording, finding: Finding) -> Sentences:
+def _hard_labels(w: Wording, f: Finding) -> Sentences:
     evidence = [
-        _TURNED_HARD if finding.period else N_("Every score from {model} is 0 or 1."),
+        _TURNED_HARD if f.period else N_("Every score from {model} is 0 or 1."),
         N_(
             "Such scores are decisions that have already been made, "
             "so they can’t rank the {cases} or show what another cut-off would do."
         ),
     ]
-    return _told(w, finding, evidence, N_("Ask for the probabilities behind them, and report on those."))
+    return _told(w, f, evidence, N_("Ask for the probabilities behind them, and report on those."))
 
 
 @words("inverted_score")
-def inverted_score(w: Wording, finding: Finding) -> Sentences:
-    metric, classes = finding.facts["metric"], w.results.description.class_count
+def _inverted_score(w: Wording, f: Finding) -> Sentences:
+    metric, classes = f.facts["metric"], w.results.description.class_count
     evidence = [
         N_("During {dates}, {model}’s {metric} was {value}, where guessing gets {chance}.")
-        if finding.period
+        if f.period
         else N_("{Model}’s {metric} is {value}, where guessing gets {chance}.")
     ]
     if metric == "auc" and classes == 2:
@@ -143,16 +142,16 @@ def inverted_score(w: Wording, finding: Finding) -> Sentences:
         "swapped; the report has not flipped them."
     )
     chance = w.number(0.5, 1) if metric == "auc" else w.share(1 / classes)
-    value = w.figure(metric, finding.facts["during"])
-    return _told(w, finding, evidence, action, metric=w.metric(metric).name, value=value, chance=chance)
+    value = w.figure(metric, f.facts["during"])
+    return _told(w, f, evidence, action, metric=w.metric(metric).name, value=value, chance=chance)
 
 
 @words("inverted_segment")
-def inverted_segment(w: Wording, finding: Finding) -> Sentences:
-    metric = finding.facts["metric"]
+def _inverted_segment(w: Wording, f: Finding) -> Sentences:
+    metric = f.facts["metric"]
     evidence = [
         N_("During {dates}, {model} did worse than guessing for {segment}.")
-        if finding.period
+        if f.period
         else N_("{Model} does worse than guessing for {segment}."),
         N_("Its {metric} there is {value}, against {usual} in the segments where it works."),
     ]
@@ -160,20 +159,19 @@ def inverted_segment(w: Wording, finding: Finding) -> Sentences:
         "Don’t act on its predictions for {segment}. Check whether they, or the outcomes, "
         "are recorded the other way round there."
     )
-    value, usual = (w.figure(metric, finding.facts[key]) for key in ("during", "before"))
-    return _told(w, finding, evidence, action, metric=w.metric(metric).name, value=value, usual=usual)
+    value, usual = (w.figure(metric, f.facts[key]) for key in ("during", "before"))
+    return _told(w, f, evidence, action, metric=w.metric(metric).name, value=value, usual=usual)
 
 
 @words("outcomes_incomplete")
-def outcomes_incomplete(w: Wording, finding: Finding) -> Sentences:
-    facts, since = finding.facts, beginning(w, finding)
+def _outcomes_incomplete(w: Wording, f: Finding) -> Sentences:
+    facts, since = f.facts, beginning(w, f)
     text = w.say(
         "Since {since} the data records {recorded}, where {model}’s predictions and the earlier outcomes "
         "point to about {expected}. "
         "Outcomes that are still to come make a sound model look worse than it is.",
         since=since,
         recorded=w.positives(facts["during"]),
-        model=w.name(finding.model or ""),
         expected=w.rough(facts["before"]),
     )
     action = w.say(
@@ -185,16 +183,14 @@ def outcomes_incomplete(w: Wording, finding: Finding) -> Sentences:
 
 
 @words("possible_leak")
-def possible_leak(w: Wording, finding: Finding) -> Sentences:
-    model = w.name(finding.model or "")
+def _possible_leak(w: Wording, f: Finding) -> Sentences:
     text = w.say(
         "{Model} ranks the {cases} almost perfectly, with an AUC of {auc}. That is rare, and often "
         "means that an input gives the outcome away, or that it was tested on the {cases} it learned from.",
-        model=model,
-        auc=w.figure("auc", finding.facts["during"]),
+        auc=w.figure("auc", f.facts["during"]),
     )
     action = w.say(
         "Before relying on it, have someone confirm that every input is known at the time of the decision, "
         "and that these {cases} were kept out of its training."
     )
-    return Sentences(text, w.say("{Model} looks too good to be true", model=model), action)
+    return Sentences(text, w.say("{Model} looks too good to be true"), action)

@@ -10,7 +10,7 @@ from reportgen.settings.breakdowns import column_of
 from reportgen.sources.parsing.segments import MISSING_SEGMENT
 from reportgen.wording.dates import beginning, duration
 from reportgen.wording.statement import Sentences, words
-from reportgen.wording.text import Name, clean, shorten
+from reportgen.wording.text import Name, clean, sentences, shorten
 from reportgen.wording.voice import Wording
 
 _LITTLE, _NEARLY_ALL = 0.15, 0.85  # Of a change.
@@ -83,7 +83,7 @@ def which(w: Wording, spot: Mapping[str, Any]) -> str:
 @words("blind_spot")
 def _blind_spot(w: Wording, f: Finding) -> Sentences:
     row = f.facts
-    fields = {"model": w.name(f.model), "which": which(w, row), "size": w.cases(row["n"])}
+    fields = {"which": which(w, row), "size": w.cases(row["n"])}
 
     def some(count: float) -> str:
         if row["class"] is None:
@@ -110,7 +110,7 @@ def _blind_spot(w: Wording, f: Finding) -> Sentences:
     columns = [column for column in (row["column"], row["other_column"]) if column is not None]
     if row["may_leak"]:
         return Sentences(
-            " ".join([fact, w.say("It is real only if this was known before the outcome was.")]),
+            sentences(fact, w.say("It is real only if this was known before the outcome was.")),
             w.say("{Model} may have a blind spot among {cases} with {which}", **fields),
             w.say(
                 "Find out whether the outcome leaks into {columns}. If it does, leave that out of the "
@@ -122,9 +122,9 @@ def _blind_spot(w: Wording, f: Finding) -> Sentences:
         "Trust {model} less for {cases} with {which}, and mend that when it is next trained.", **fields
     )
     return Sentences(
-        " ".join(filter(None, (fact, _price(w, f)))),
+        sentences(fact, _price(w, f)),
         w.say("{Model} has a blind spot among {cases} with {which}", **fields),
-        protected_review(w, f, columns) or action,
+        protected_review(w, columns) or action,
     )
 
 
@@ -133,7 +133,7 @@ def columns_in(by: str) -> list[str]:
     return [column_of(part) for part in by.split("*")]
 
 
-def protected_review(w: Wording, f: Finding, columns: Iterable[str]) -> str:
+def protected_review(w: Wording, columns: Iterable[str]) -> str:
     """To trust a model less for a protected group would be to decide by that group."""
     protected = {column for by in w.results.description.protected for column in columns_in(by)}
     if not (own := [column for column in columns if column in protected]):
@@ -141,7 +141,6 @@ def protected_review(w: Wording, f: Finding, columns: Iterable[str]) -> str:
     return w.say(
         "Have {model}’s errors by {columns} reviewed, and don’t treat protected groups differently "
         "meanwhile.",
-        model=w.name(f.model),
         columns=w.listed(map(column_name, own)),
     )
 
@@ -151,16 +150,11 @@ def _price(w: Wording, f: Finding) -> str:
         return ""
     if not worth:
         return w.say("Mending it would change no decision at the stated costs.")
-    amount, a_year = w.rough_money(worth), w.settings.cases_per_year
-    if not a_year:
-        return w.say(
-            "Mending it would gain about {amount} on these {cases}, beyond the best cut-off.", amount=amount
-        )
-    cases = (w.results.recent or w.results).whole(str(f.model))["n"]
-    return w.say(
-        "Mending it would gain about {amount} a year, beyond the best cut-off.",
-        amount=w.rough_money(worth * a_year / cases),
-    )
+    message = N_("Mending it would gain about {amount} on these {cases}, beyond the best cut-off.")
+    if a_year := w.settings.cases_per_year:
+        message = N_("Mending it would gain about {amount} a year, beyond the best cut-off.")
+        worth = worth * a_year / (w.results.recent or w.results).whole(str(f.model))["n"]
+    return w.say(message, amount=w.rough_money(worth))
 
 
 @words("column_moved")
@@ -172,6 +166,6 @@ def _column_moved(w: Wording, f: Finding) -> Sentences:
     text = [w.say(_MOVES[row["kind"]][has_ended], value=value, during=during, before=before, **fields)]
     if (explained := row["explained"]) is not None:
         message = _EXPLAINS[MEASURES[row["event"]]][(explained >= _LITTLE) + (explained >= _NEARLY_ALL)]
-        text.append(w.say(message, share=w.share(round(explained, 1)), model=w.name(f.model)))
+        text.append(w.say(message, share=w.share(round(explained, 1))))
     action = w.say("First check how {column} is filled in, and repair it if it is broken.", **fields)
     return Sentences(" ".join(text), action=action if f.is_bad else "")

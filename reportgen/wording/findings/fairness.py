@@ -3,7 +3,8 @@
 from reportgen.advice.finding import Finding
 from reportgen.evaluation.tables import Row
 from reportgen.messages import N_
-from reportgen.wording.statement import Sentences, words
+from reportgen.wording.statement import Sentences, headed, words
+from reportgen.wording.text import sentences
 from reportgen.wording.voice import Wording
 
 # By the favourable decision, and then by whether it is the advised one.
@@ -70,19 +71,13 @@ def _adverse_impact(w: Wording, f: Finding) -> Sentences:
         dated = w.say("That is on the {cases} since {day}.", day=w.day(since))
         text.append(dated if f.facts["is_recent"] else w.say("That is over all the dates."))
     text += [_under_the_other_decision(w, f), _outcomes(w, row)]
-    headline = w.say("The favourable decision goes less often to {segment}", segment=segment)
-    action = w.say(
-        "Have the gap for {segment} reviewed; figures can’t say whether it is justified.", segment=segment
-    )
+    headline = N_("The favourable decision goes less often to {segment}")
+    action = N_("Have the gap for {segment} reviewed; figures can’t say whether it is justified.")
     if is_advised and not f.facts["today"]["adverse"]:
-        headline = w.say(
-            "Under the advice, the favourable decision would go less often to {segment}", segment=segment
-        )
+        headline = N_("Under the advice, the favourable decision would go less often to {segment}")
     if f.facts["advised"]["adverse"]:
-        action = w.say(
-            "Before acting on this advice, have its effect on {segment} reviewed.", segment=segment
-        )
-    return Sentences(" ".join(filter(None, text)), headline, action)
+        action = N_("Before acting on this advice, have its effect on {segment} reviewed.")
+    return Sentences(sentences(*text), w.say(headline, segment=segment), w.say(action, segment=segment))
 
 
 def _outcomes(w: Wording, row: Row) -> str:
@@ -108,7 +103,7 @@ def _under_the_other_decision(w: Wording, f: Finding) -> str:
 def _unequal_errors(w: Wording, f: Finding) -> Sentences:
     metric = f.facts["metric"]
     text = _contrast(w, _ERRORS[metric, f.facts["is_advised"]], f.facts["row"], metric)
-    return Sentences(" ".join([text, w.say("That is more than noise.")]))
+    return Sentences(sentences(text, w.say("That is more than noise.")))
 
 
 @words("group_miscalibrated")
@@ -121,4 +116,4 @@ def _group_miscalibrated(w: Wording, f: Finding) -> Sentences:
         observed=observed,
         expected=expected,
     )
-    return Sentences(" ".join([w.sentence(headline), *([figures] * (row["kind"] != "flatter"))]), headline)
+    return headed(w, headline, row["kind"] != "flatter" and figures)

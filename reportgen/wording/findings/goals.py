@@ -4,8 +4,10 @@ import math
 
 from reportgen.advice.finding import Finding
 from reportgen.evaluation.tables import rate
+from reportgen.messages import N_
 from reportgen.wording import goals
 from reportgen.wording.statement import Sentences, words
+from reportgen.wording.text import sentences
 from reportgen.wording.voice import Wording
 
 
@@ -20,10 +22,8 @@ def _top(w: Wording, f: Finding) -> Sentences:
         return Sentences(text, w.say("{List} takes in every {case}", list=listed))
     text = w.say(
         "Of the {size} that {model} puts on the list, {found} are {positives}. "
-        "A random list as long would hold "
-        "about {chance}.",
+        "A random list as long would hold about {chance}.",
         size=w.cases(row["top_size"]),
-        model=w.name(f.model),
         found=w.count(row["top_positives"]),
         chance=w.rough(row["top_size"] * row["base_rate"]),
     )
@@ -45,47 +45,31 @@ def _top(w: Wording, f: Finding) -> Sentences:
 
 @words("within_limit", "limit_broken")
 def _limit(w: Wording, f: Finding) -> Sentences:
-    best, breaches, model = f.facts["best"], f.facts["breaches"], w.name(f.model)
+    best, breaches = f.facts["best"], f.facts["breaches"]
     parts = [w.say("The limit is {limits}.", limits=goals.limits(w))]
-    headline = w.say("{Model} meets the limit", model=model)
+    fields = {"share": w.share(rate(best, "tp", "fn")), "alarms": w.false_alarms(best["fp"])}
+    headline = w.say("Within the limit, {model} can catch {share} of {positives}", **fields)
     if breaches:
-        headline = w.say("As it decides now, {model} breaks the limit", model=model)
+        headline = w.say("As it decides now, {model} breaks the limit")
         parts.append(
-            w.say(
-                "As it decides now, {model} breaks it, with {rates}.",
-                model=model,
-                rates=goals.broken(w, breaches),
-            )
+            w.say("As it decides now, {model} breaks it, with {rates}.", rates=goals.broken(w, breaches))
         )
-    if best["tp"]:
-        fields = {
-            "model": model,
-            "share": w.share(rate(best, "tp", "fn")),
-            "alarms": w.false_alarms(best["fp"]),
-        }
-        if missed := f.facts["missed_in_testing"]:
-            text = w.say(
-                "The cut-off that met it on the validation rows catches {share} of {positives} on the test "
-                "rows, and misses it there, with {rates}.",
-                rates=goals.broken(w, missed),
-                **fields,
-            )
-            headline = w.say("{Model}’s tuned cut-off misses the limit on the test rows", model=model)
-            return Sentences(" ".join([*parts, text]), headline)
-        parts.append(
-            w.say(
-                "At its best cut-off within the limit, {model} catches {share} of {positives} with {alarms}.",
-                **fields,
-            )
+    if missed := f.facts["missed_in_testing"]:
+        headline = w.say("{Model}’s tuned cut-off misses the limit on the test rows")
+        tuned = N_(
+            "The cut-off that met it on the validation rows catches {share} of {positives} on the test "
+            "rows, and misses it there, with {rates}."
         )
-        headline = (
-            headline
-            if breaches
-            else w.say("Within the limit, {model} can catch {share} of {positives}", **fields)
+        parts.append(w.say(tuned, rates=goals.broken(w, missed), **fields))
+    elif best["tp"]:
+        tuned = N_(
+            "At its best cut-off within the limit, {model} catches {share} of {positives} with {alarms}."
         )
+        parts.append(w.say(tuned, **fields))
     elif not breaches:
+        headline = w.say("{Model} meets the limit")
         parts.append(w.sentence(headline))
-    return Sentences(" ".join(parts), headline)
+    return Sentences(sentences(*parts), headline)
 
 
 @words("limit_costs_more")
@@ -93,7 +77,6 @@ def _limit_costs_more(w: Wording, f: Finding) -> Sentences:
     text = w.say(
         "The limit is {limits}. Within it, no cut-off for {model} beats flagging nobody.",
         limits=goals.limits(w),
-        model=w.name(f.model),
     )
     return Sentences(text, w.say("Within the limit, flagging nobody costs least"))
 
@@ -102,30 +85,24 @@ def _limit_costs_more(w: Wording, f: Finding) -> Sentences:
 def _limit_out_of_reach(w: Wording, f: Finding) -> Sentences:
     asked = [goals.limits(w)] if w.settings.has_limit else []
     asked += [w.say("no more than {list}", list=goals.top_list(w))] if w.settings.top else []
-    fields = {"limits": w.listed(asked), "model": w.name(f.model)}
     row = w.results.whole(str(f.model))
-    text = w.say(
-        "The limits are {limits}. No cut-off lets {model} meet them and still catch {positives}.", **fields
-    )
-    if w.settings.min_recall:
-        text = w.say("The limits are {limits}. No cut-off lets {model} meet them all.", **fields)
     needed = (w.settings.min_recall or 0) * (row["positives"] or 0)
     if row["top_size"] and needed > row["top_size"]:
-        text = w.say(
+        message = N_(
             "The limits are {limits}. No model could meet them all: it would have to find {needed} with "
-            "{size} flags.",
-            needed=w.positives(math.ceil(needed)),
-            size=w.count(row["top_size"]),
-            **fields,
+            "{size} flags."
         )
     elif row["auc"] is None:
-        text = w.say(
+        message = N_(
             "The limits are {limits}. The decisions of {model} don’t meet them, "
-            "and it has no cut-off to move.",
-            **fields,
+            "and it has no cut-off to move."
         )
-    return Sentences(
-        text,
-        w.say("{Model} can’t meet the limits", **fields),
-        w.say("Decide which limit can give way."),
-    )
+    elif w.settings.min_recall:
+        message = N_("The limits are {limits}. No cut-off lets {model} meet them all.")
+    else:
+        message = N_(
+            "The limits are {limits}. No cut-off lets {model} meet them and still catch {positives}."
+        )
+    counts = {"needed": w.positives(math.ceil(needed)), "size": w.count(row["top_size"])}
+    text = w.say(message, limits=w.listed(asked), **counts)
+    return Sentences(text, w.say("{Model} can’t meet the limits"), w.say("Decide which limit can give way."))

@@ -3,14 +3,14 @@
 from reportgen.advice.finding import Finding
 from reportgen.messages import N_
 from reportgen.wording import notes
-from reportgen.wording.statement import Sentences, words
+from reportgen.wording.statement import Sentences, headed, words
 from reportgen.wording.voice import Wording
 
 
 def _gap(w: Wording, f: Finding) -> dict[str, str]:
     metric = f.facts["metric"]
     seen, unseen = w.apart(metric, f.facts["value"], f.facts["reference"])
-    return {"model": w.name(f.model), "metric": w.metric(metric).name, "seen": seen, "unseen": unseen}
+    return {"metric": w.metric(metric).name, "seen": seen, "unseen": unseen}
 
 
 @words("overfit")
@@ -20,8 +20,7 @@ def _overfit(w: Wording, f: Finding) -> Sentences:
         "against {unseen}. Expect the lower figure, which is the one that this report uses.",
         **_gap(w, f),
     )
-    headline = w.say("{Model} does much better in training than on new {cases}", model=w.name(f.model))
-    return Sentences(text, headline)
+    return Sentences(text, w.say("{Model} does much better in training than on new {cases}"))
 
 
 @words("training_gap")
@@ -30,9 +29,7 @@ def _training_gap(w: Wording, f: Finding) -> Sentences:
         "{Model}’s {metric} is {seen} on the {cases} that it learnt from, and {unseen} on new ones.",
         **_gap(w, f),
     )
-    return Sentences(
-        text, w.say("{Model} shows no clear, large fall from training to new {cases}", model=w.name(f.model))
-    )
+    return Sentences(text, w.say("{Model} shows no clear, large fall from training to new {cases}"))
 
 
 @words("training_rows", "cluster_gaps", "validation_unlike_test")
@@ -49,10 +46,9 @@ def _fold_spread(w: Wording, f: Finding) -> Sentences:
         if has_folds
         else N_("Across {n} repeats, {model}’s {metric} runs from {low} to {high}"),
         n=w.count(f.facts["n"]),
-        model=w.name(f.model),
         metric=w.metric(metric).name,
         low=low,
         high=high,
     )
-    why = [w.say("Each fold holds only some of the {cases}, so it varies more than the whole.")] * has_folds
-    return Sentences(" ".join([w.sentence(headline), *why]), headline)
+    why = has_folds and w.say("Each fold holds only some of the {cases}, so it varies more than the whole.")
+    return headed(w, headline, why)

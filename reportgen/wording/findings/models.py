@@ -6,7 +6,8 @@ from typing import Any
 from reportgen.advice.finding import Finding
 from reportgen.messages import N_
 from reportgen.wording import goals
-from reportgen.wording.statement import Sentences, words
+from reportgen.wording.statement import Sentences, headed, words
+from reportgen.wording.text import sentences
 from reportgen.wording.voice import Wording
 
 _GAPS = {
@@ -54,16 +55,15 @@ def gap(w: Wording, duel: Mapping[str, Any]) -> str:
     else:
         whole = row["n"] - row["positives"] if measure == "fp" else 1
         ours, theirs = w.shares(values[0] / whole, values[1] / whole, int(measure == "accuracy"))
+    message = _GAPS[measure]
+    has_cut_offs = w.results.is_binary and all(w.results.whole(duel[key])["auc"] is not None for key in names)
     if measure == "cost" and not w.results.description.paired:
         message = N_(
             "For as many {cases}, {model} at its best comes to {ours}, against {theirs} for {other}."
         )
-        return w.say(message, ours=ours, theirs=theirs, **names)
-    has_cut_offs = w.results.is_binary and all(w.results.whole(duel[key])["auc"] is not None for key in names)
-    if measure == "cost" and has_cut_offs:  # Not "at its best": today's cut-off may happen to do better.
+    elif measure == "cost" and has_cut_offs:  # Not "at its best": today's cut-off may happen to do better.
         message = N_("With both cut-offs tuned, {model} would come to {ours}, against {theirs} for {other}.")
-        return w.say(message, ours=ours, theirs=theirs, **names)
-    return w.say(_GAPS[measure], ours=ours, theirs=theirs, **names)
+    return w.say(message, ours=ours, theirs=theirs, **names)
 
 
 @words("switch_model", "keep_model", "cannot_tell_yet", "best_model", "no_clear_best")
@@ -71,15 +71,10 @@ def _duel(w: Wording, f: Finding) -> Sentences:
     duel, obstacle = f.facts, f.facts["obstacle"]
     names = {key: w.name(duel[key]) for key in ("model", "other")}
     is_tested = obstacle or (duel["measure"] != "baseline" and duel["theirs"] is not None)
-    parts = [gap(w, duel), *([w.say(_OBSTACLES[obstacle], **names)] if is_tested else [])]
-    if (
-        obstacle == "noise"
-        and duel["more_cases"]
-        and duel["more_cases"] < 100 * w.results.whole(duel["model"])["n"]
-    ):
-        parts.append(
-            w.say("If it is real, roughly {n} more {cases} would show it.", n=w.about(duel["more_cases"]))
-        )
+    parts = [gap(w, duel), is_tested and w.say(_OBSTACLES[obstacle], **names)]
+    more = obstacle == "noise" and duel["more_cases"]
+    if more and more < 100 * w.results.whole(duel["model"])["n"]:
+        parts.append(w.say("If it is real, roughly {n} more {cases} would show it.", n=w.about(more)))
     if f.code == "best_model":
         headline = w.say("{Model} is the best model", **names)
     elif not obstacle:
@@ -88,22 +83,21 @@ def _duel(w: Wording, f: Finding) -> Sentences:
         headline = w.say("There is little to choose between {model} and {other}", **names)
     else:
         headline = w.say("The data doesn’t show that {model} is better than {other}", **names)
-    return Sentences(" ".join(parts), headline)
+    return Sentences(sentences(*parts), headline)
 
 
 @words("unpaired")
 def _unpaired(w: Wording, f: Finding) -> Sentences:
     text = w.say("The models’ {cases} could not be matched one to one, so the comparisons are unpaired.")
-    return Sentences(" ".join([text, w.say("Costs are compared per 1,000.")]) if w.settings.cost else text)
+    return Sentences(sentences(text, w.settings.cost and w.say("Costs are compared per 1,000.")))
 
 
 @words("different_cases")
 def _different_cases(w: Wording, f: Finding) -> Sentences:
     return Sentences(
         w.say(
-            "The models are not known to have scored the same {cases}, "
-            "or to have been given theirs at random. "
-            "A gap between them may come from the {cases} alone."
+            "The models are not known to have scored the same {cases}, or to have been given theirs at "
+            "random. A gap between them may come from the {cases} alone."
         ),
         w.say("The models met different {cases}"),
         w.say("To compare the models, have them score the same {cases}."),
@@ -112,34 +106,27 @@ def _different_cases(w: Wording, f: Finding) -> Sentences:
 
 @words("partial_coverage")
 def _partial_coverage(w: Wording, f: Finding) -> Sentences:
-    fields = {"model": w.name(f.model), "other": w.name(f.facts["other"]), "share": w.share(f.facts["share"])}
-    headline = w.say("{Model} scores only {share} as many {cases} as {other}", **fields)
-    shared = (
-        w.say("The figures cover only the {cases} that every model scored.")
-        if w.results.description.paired
-        else ""
+    other, share = w.name(f.facts["other"]), w.share(f.facts["share"])
+    return headed(
+        w,
+        w.say("{Model} scores only {share} as many {cases} as {other}", share=share, other=other),
+        w.results.description.paired and w.say("The figures cover only the {cases} that every model scored."),
+        action=w.say("Find out why {model} leaves so many {cases} unscored."),
     )
-    action = w.say("Find out why {model} leaves so many {cases} unscored.", **fields)
-    return Sentences(f"{w.sentence(headline)} {shared}".strip(), headline, action)
 
 
 @words("reversal")
 def _reversal(w: Wording, f: Finding) -> Sentences:
-    fields = {"model": w.name(f.model), "other": w.name(f.facts["other"]), "by": w.breakdown(str(f.by))}
-    ours, theirs = w.apart("auc", f.facts["ours"], f.facts["theirs"])
-    return Sentences(
-        w.say(
-            "Within the {by} groups, {model} ranks worse than {other}: AUC {ours} against {theirs}. Its lead "
-            "overall comes from telling the groups apart.",
-            ours=ours,
-            theirs=theirs,
-            **fields,
-        ),
-        w.say("{Model} is better overall, but worse within the {by} groups", **fields),
-        w.say(
-            "First try {other} with a cut-off of its own for each {by}, which may do better still.", **fields
-        ),
+    fields = {"other": w.name(f.facts["other"]), "by": w.breakdown(str(f.by))}
+    fields["ours"], fields["theirs"] = w.apart("auc", f.facts["ours"], f.facts["theirs"])
+    text = w.say(
+        "Within the {by} groups, {model} ranks worse than {other}: AUC {ours} against {theirs}. Its lead "
+        "overall comes from telling the groups apart.",
+        **fields,
     )
+    headline = w.say("{Model} is better overall, but worse within the {by} groups", **fields)
+    action = N_("First try {other} with a cut-off of its own for each {by}, which may do better still.")
+    return Sentences(text, headline, w.say(action, **fields))
 
 
 @words("winner_changes")
@@ -158,5 +145,4 @@ def _winner_changes(w: Wording, f: Finding) -> Sentences:
 
 @words("same_winner")
 def _same_winner(w: Wording, f: Finding) -> Sentences:
-    headline = w.say("{Model} is the best model in every scenario", model=w.name(f.model))
-    return Sentences(w.sentence(headline), headline)
+    return headed(w, w.say("{Model} is the best model in every scenario"))

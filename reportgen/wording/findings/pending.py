@@ -4,6 +4,7 @@ from reportgen.advice.finding import Finding
 from reportgen.evaluation.tables import rows
 from reportgen.messages import N_
 from reportgen.wording.statement import Sentences, words
+from reportgen.wording.text import sentences
 from reportgen.wording.voice import Wording
 
 _STATES = {
@@ -15,56 +16,47 @@ _STATES = {
 
 
 @words("pending")
-def pending(w: Wording, finding: Finding) -> Sentences:
-    facts, model, last = finding.facts, w.name(finding.model), w.day(finding.facts["last_day"])
-    parts = [_ripe(w, finding), _waiting(w, finding)]
+def _outcomes_pending(w: Wording, f: Finding) -> Sentences:
+    facts, last = f.facts, w.day(f.facts["last_day"])
+    parts = [_ripe(w, f), _waiting(w, f)]
     # Page one doesn't call the predictions sound while it asks for one of their inputs to be checked.
-    moved = rows(w.results.column_changes, model=finding.model)
+    moved = rows(w.results.column_changes, model=f.model)
     is_doubted = facts["state"] == "sound" and any(r["kind"] != "shift" and not r["last_day"] for r in moved)
     if facts["state"] in _STATES and not is_doubted:
-        parts.append(w.say(_STATES[facts["state"]], last=last, model=model))
+        parts.append(w.say(_STATES[facts["state"]], last=last))
+    headline = w.say("The latest {cases} are pending, and have no estimate")
     if row := facts["estimate"]:
         low, value, high = (w.figure("auc", row[key]) for key in ("low", "value", "high"))
-        parts.append(
-            w.say(
-                "For {period} its AUC is estimated at {value} ({range}), if its scores keep their meaning.",
-                period=w.period(row["period"]), value=value, range=w.span(low, high),
-            )
-        )  # fmt: skip
-        headline = w.say(
-            "An estimate for {period}: AUC {range}", period=w.period(row["period"]), range=w.span(low, high)
+        fields = {"period": w.period(row["period"]), "value": value, "range": w.span(low, high)}
+        estimate = N_(
+            "For {period} its AUC is estimated at {value} ({range}), if its scores keep their meaning."
         )
-    else:
-        headline = w.say("The latest {cases} are pending, and have no estimate")
+        parts.append(w.say(estimate, **fields))
+        headline = w.say("An estimate for {period}: AUC {range}", **fields)
     if facts["is_stale"]:
-        parts.append(
-            w.say(
-                "The data has no prediction from {model} after {last}, so it may no longer be running.",
-                last=last,
-                model=model,
-            )
-        )
-    return Sentences(" ".join(parts), headline)
+        stale = N_("The data has no prediction from {model} after {last}, so it may no longer be running.")
+        parts.append(w.say(stale, last=last))
+    return Sentences(sentences(*parts), headline)
 
 
-def _ripe(w: Wording, finding: Finding) -> str:
+def _ripe(w: Wording, f: Finding) -> str:
     assert w.results.span
-    row, fields = finding.facts["ripe"], {"model": w.name(finding.model), "day": w.day(w.results.span[1])}
+    row, day = f.facts["ripe"], w.day(w.results.span[1])
     metric = next((key for key in ("auc", "accuracy") if row and row[key] is not None), None)
     if metric is None:
-        return w.say("The figures for {model} cover the {cases} up to {day}.", **fields)
+        return w.say("The figures for {model} cover the {cases} up to {day}.", day=day)
     return w.say(
         "The figures cover the {cases} up to {day}, on which {model}’s {metric} was {value}.",
-        metric=w.metric(metric).name, value=w.figure(metric, row[metric]), **fields,
+        metric=w.metric(metric).name, value=w.figure(metric, row[metric]), day=day,
     )  # fmt: skip
 
 
-def _waiting(w: Wording, finding: Finding) -> str:
-    pending, cases = w.results.description.pending, finding.facts["cases"]
+def _waiting(w: Wording, f: Finding) -> str:
+    pending, cases = w.results.description.pending, f.facts["cases"]
     assert pending
     day = w.day(pending.first_day)
     if not cases:
-        return w.say("{Model} has no pending {cases}.", model=w.name(finding.model))
+        return w.say("{Model} has no pending {cases}.")
     if pending.is_stated:
         days = (w.settings.report_date - pending.first_day).days
         return w.say_n(

@@ -4,46 +4,45 @@ from collections.abc import Mapping
 from typing import Any
 
 from reportgen.advice.finding import Finding
+from reportgen.messages import N_
 from reportgen.statistics import ENOUGH
 from reportgen.wording.statement import Sentences, words
+from reportgen.wording.text import sentences
 from reportgen.wording.voice import Wording
+
+# With a band, and with too few cases for one.
+_BANDS = {
+    "auc": (N_("Ranking is {band}: AUC {value}"), N_("Ranking: AUC {value}, too few to judge")),
+    "kappa": (N_("Agreement is {band}: kappa {value}"), N_("Agreement: kappa {value}, too few to judge")),
+}
+_TALLIED = {
+    "flags_nobody": N_("{Model} flags nobody"),
+    "flags_everybody": N_("{Model} flags everybody"),
+    "many_missed": N_("{Model} misses {share} {positives}"),
+}
 
 
 def tally(w: Wording, model: str | None, row: Mapping[str, Any]) -> str:
-    fields = {
-        "model": w.name(model),
-        "caught": w.count(row["tp"]),
-        "all": w.positives(row["positives"]),
-        "alarms": w.false_alarms(row["fp"]),
-    }
+    message = N_("At {cut_off}, {model} catches {caught} of the {all}, and raises {alarms}.")
     if w.results.thresholds[row["model"]] is None:
-        return w.say("{Model} catches {caught} of the {all}, and raises {alarms}.", **fields)
-    return w.say(
-        "At {cut_off}, {model} catches {caught} of the {all}, and raises {alarms}.",
-        cut_off=w.in_force(row["model"]),
-        **fields,
-    )
+        message = N_("{Model} catches {caught} of the {all}, and raises {alarms}.")
+    caught, total, alarms = w.count(row["tp"]), w.positives(row["positives"]), w.false_alarms(row["fp"])
+    cut_off = w.in_force(row["model"])
+    return w.say(message, model=w.name(model), cut_off=cut_off, caught=caught, all=total, alarms=alarms)
 
 
 def _accuracies(w: Wording, row: Mapping[str, Any]) -> str:
-    fields = {"model": w.name(row["model"]), "naive": w.naive(row["model"])}
+    message = N_("{Model} is right {ours} of the time, against {theirs} for {naive}.")
     ours, theirs = w.shares(row["accuracy"], row["naive_accuracy"], 1)
-    if min(row["accuracy"], row["naive_accuracy"]) < 0.99 and ours != theirs:
-        return w.say(
-            "{Model} is right {ours} of the time, against {theirs} for {naive}.",
-            ours=ours,
-            theirs=theirs,
-            **fields,
-        )
-    ours, theirs = (w.count((1 - row[key]) * row["n"]) for key in ("accuracy", "naive_accuracy"))
-    return w.say(
-        "{Model} gets {ours} {cases} wrong, against {theirs} for {naive}.", ours=ours, theirs=theirs, **fields
-    )
+    if min(row["accuracy"], row["naive_accuracy"]) >= 0.99 or ours == theirs:
+        message = N_("{Model} gets {ours} {cases} wrong, against {theirs} for {naive}.")
+        ours, theirs = (w.count((1 - row[key]) * row["n"]) for key in ("accuracy", "naive_accuracy"))
+    return w.say(message, ours=ours, theirs=theirs, naive=w.naive(row["model"]))
 
 
 @words("too_few")
 def _too_few(w: Wording, f: Finding) -> Sentences:
-    row, model, size = f.facts, w.name(f.model), w.sample(f.facts["model"])
+    row, size = f.facts, w.sample(f.facts["model"])
     action = w.say("Collect more outcomes before acting on these figures.")
     if not w.results.is_binary:
         classes = w.results.description.class_count
@@ -53,7 +52,7 @@ def _too_few(w: Wording, f: Finding) -> Sentences:
             classes,
             size=size,
         )
-        return Sentences(text, w.say("Too few {cases} to judge {model}", model=model), action)
+        return Sentences(text, w.say("Too few {cases} to judge {model}"), action)
     positives, negatives = row["positives"], row["n"] - row["positives"]
     scarce = w.nouns.positives if positives <= negatives else w.nouns.negatives
     if not min(positives, negatives):
@@ -62,24 +61,19 @@ def _too_few(w: Wording, f: Finding) -> Sentences:
             "kinds apart.",
             size=w.cases(row["n"]),
             scarce=scarce,
-            model=model,
         )
         return Sentences(
-            text,
-            w.say("With no {scarce} in the data, {model} can’t be judged", scarce=scarce, model=model),
-            action,
+            text, w.say("With no {scarce} in the data, {model} can’t be judged", scarce=scarce), action
         )
-    if (
-        w.results.description.groups_cases
-        and (fewest := min(row["positive_clusters"], row["negative_clusters"])) < ENOUGH
-    ):
+    clusters = row["positive_clusters"], row["negative_clusters"]
+    if w.results.description.groups_cases and min(clusters) < ENOUGH:
         text = w.say(
             "The data holds {size}, but all the rows of one kind come from {few}. With under 20, the figures "
             "could easily be luck.",
             size=size,
-            few=w.clusters(fewest),
+            few=w.clusters(min(clusters)),
         )
-        return Sentences(text, w.say("Too few {clusters} to judge {model}", model=model), action)
+        return Sentences(text, w.say("Too few {clusters} to judge {model}"), action)
     if not row["too_few"]:
         why = w.say("On so few, a useful model can’t be told from guessing.")
     elif w.settings.weight:
@@ -89,93 +83,66 @@ def _too_few(w: Wording, f: Finding) -> Sentences:
     holds = w.say(
         "The data holds {some} and {others}.", some=w.positives(positives), others=w.negatives(negatives)
     )
-    return Sentences(
-        f"{holds} {why}", w.say("Too few {scarce} to judge {model}", scarce=scarce, model=model), action
-    )
+    return Sentences(f"{holds} {why}", w.say("Too few {scarce} to judge {model}", scarce=scarce), action)
 
 
 @words("no_signal")
 def _no_signal(w: Wording, f: Finding) -> Sentences:
-    row, model = f.facts, w.name(f.model)
+    row = f.facts
     metric = "auc" if w.results.is_binary and row["auc"] is not None else "kappa"
     chance, span = 0.5 * (metric == "auc"), w.interval(metric, row)
     text = w.say(
         "{Model}’s {metric} is {value}, where guessing at random gets {chance}.",
-        model=model,
         metric=w.metric(metric).name,
         value=w.figure(metric, row[metric]),
         chance=w.trimmed(chance),
     )
-    headline = w.say("{Model} is not clearly better than guessing", model=model)
+    headline = w.say("{Model} is not clearly better than guessing")
     if span and row[f"{metric}_high"] < chance:
-        headline = w.say("{Model} does worse than guessing", model=model)
+        headline = w.say("{Model} does worse than guessing")
+    action = w.say(
+        "Don’t rely on it. Check that predictions and outcomes line up; if they do, "
+        "retrain it on better inputs."
+    )
     return Sentences(
-        " ".join([text, w.say("Its 95% interval is {span}.", span=span)]) if span else text,
-        headline,
-        w.say(
-            "Don’t rely on it. Check that predictions and outcomes line up; if they do, "
-            "retrain it on better inputs."
-        ),
+        sentences(text, span and w.say("Its 95% interval is {span}.", span=span)), headline, action
     )
 
 
 @words("no_cut_off")
 def _no_cut_off(w: Wording, f: Finding) -> Sentences:
     text = w.say(
-        "{Model}’s scores are not probabilities and no cut-off was given, so only its ranking can be judged.",
-        model=w.name(f.model),
+        "{Model}’s scores are not probabilities and no cut-off was given, so only its ranking can be judged."
     )
-    return Sentences(text, w.say("{Model} has no cut-off yet", model=w.name(f.model)))
+    return Sentences(text, w.say("{Model} has no cut-off yet"))
 
 
-@words("flags_nobody")
-def _flags_nobody(w: Wording, f: Finding) -> Sentences:
-    return Sentences(tally(w, f.model, f.facts), w.say("{Model} flags nobody", model=w.name(f.model)))
-
-
-@words("flags_everybody")
-def _flags_everybody(w: Wording, f: Finding) -> Sentences:
-    return Sentences(tally(w, f.model, f.facts), w.say("{Model} flags everybody", model=w.name(f.model)))
-
-
-@words("many_missed")
-def _many_missed(w: Wording, f: Finding) -> Sentences:
+@words(*_TALLIED)
+def _tallied(w: Wording, f: Finding) -> Sentences:
     missed = w.in_100(f.facts["false_negative_rate"])
-    return Sentences(
-        tally(w, f.model, f.facts),
-        w.say("{Model} misses {share} {positives}", model=w.name(f.model), share=missed),
-    )
+    return Sentences(tally(w, f.model, f.facts), w.say(_TALLIED[f.code], share=missed))
 
 
 @words("many_let_through")
 def _many_let_through(w: Wording, f: Finding) -> Sentences:
-    row, model = f.facts, w.name(f.model)
-    text = w.say(
-        "Of the {all}, {model} takes {part} for {positives}.",
-        all=w.negatives(row["fp"] + row["tn"]),
-        model=model,
-        part=w.count(row["fp"]),
-    )
-    share = w.in_100(row["false_positive_rate"])
-    return Sentences(
-        text, w.say("{Model} takes {share} {negatives} for {positives}", model=model, share=share)
-    )
+    row, share = f.facts, w.in_100(f.facts["false_positive_rate"])
+    counts = {"all": w.negatives(row["fp"] + row["tn"]), "part": w.count(row["fp"])}
+    text = w.say("Of the {all}, {model} takes {part} for {positives}.", **counts)
+    return Sentences(text, w.say("{Model} takes {share} {negatives} for {positives}", share=share))
 
 
 @words("false_alarms")
 def _false_alarms(w: Wording, f: Finding) -> Sentences:
-    row, model = f.facts, w.name(f.model)
+    row = f.facts
     text = w.say(
         "Of the {flagged} that {model} flags, {wrong} are {false_alarms}: "
         "about {ratio} for each {positive} found.",
         flagged=w.cases(row["tp"] + row["fp"]),
-        model=model,
         wrong=w.count(row["fp"]),
         ratio=w.about(row["fp"] / row["tp"]),
     )
     headline = w.say(
         "{Model} finds {caught} of {positives}, but {wrong} of its flags are wrong",
-        model=model,
         caught=w.share(row["recall"]),
         wrong=w.share(1 - row["precision"]),
     )
@@ -190,9 +157,7 @@ def _below_naive(w: Wording, f: Finding) -> Sentences:
         parts.append(w.say("But it finds {part} of the {all}, where that finds none.", **fields))
     if f.severity == "note" and (row["kappa"] or 0) > 0:
         parts.append(w.say("That is common when the aim is not accuracy, and is no fault in itself."))
-    headline = w.say(
-        "{Model} is less accurate than {naive}", model=w.name(f.model), naive=w.naive(row["model"])
-    )
+    headline = w.say("{Model} is less accurate than {naive}", naive=w.naive(row["model"]))
     return Sentences(" ".join(parts), headline)
 
 
@@ -204,48 +169,37 @@ def _beats_naive(w: Wording, f: Finding) -> Sentences:
 
 @words("sound", "modest")
 def _without_fault(w: Wording, f: Finding) -> Sentences:
-    text, model = (
-        tally(w, f.model, f.facts) if w.results.is_binary else _accuracies(w, f.facts),
-        w.name(f.model),
-    )
+    text = tally(w, f.model, f.facts) if w.results.is_binary else _accuracies(w, f.facts)
     if f.code == "sound":
-        return Sentences(text, w.say("{Model} works well", model=model))
-    return Sentences(text, w.say("{Model} beats guessing, with room to improve", model=model))
+        return Sentences(text, w.say("{Model} works well"))
+    return Sentences(text, w.say("{Model} beats guessing, with room to improve"))
 
 
 def auc_meaning(w: Wording, model: str | None, auc: float) -> str:
-    (hits,), tries = w.out_of(auc)
-    fields = {"hits": hits, "tries": tries, "model": w.name(model)}
-    if w.results.is_binary:
-        return w.say(
-            "Pick one {positive} and one {negative}: {hits} times in {tries}, "
-            "{model} gives the first the higher score.",
-            **fields,
-        )
-    return w.say(
+    message = N_(
         "Pick two {cases} of different classes: {hits} times in {tries}, "
-        "{model} ranks them the right way round.",
-        **fields,
+        "{model} ranks them the right way round."
     )
+    if w.results.is_binary:
+        message = N_(
+            "Pick one {positive} and one {negative}: {hits} times in {tries}, "
+            "{model} gives the first the higher score."
+        )
+    (hits,), tries = w.out_of(auc)
+    return w.say(message, hits=hits, tries=tries, model=w.name(model))
 
 
 def kappa_meaning(w: Wording, row: Mapping[str, Any]) -> str:
-    chance = w.share(row["expected_accuracy"])
     if row["kappa"] < -1e-12:
-        return w.say(
-            "Guessing at random would be right {chance} of the time, and this does worse.", chance=chance
+        message = N_("Guessing at random would be right {chance} of the time, and this does worse.")
+    elif row["kappa"] < 1e-12:
+        message = N_("Guessing at random would be right {chance} of the time, and this does no better.")
+    else:
+        message = N_(
+            "Guessing at random would be right {chance} of the time. This closes {share} of the gap from "
+            "there to never being wrong."
         )
-    if row["kappa"] < 1e-12:
-        return w.say(
-            "Guessing at random would be right {chance} of the time, and this does no better.", chance=chance
-        )
-    return w.say(
-        "Guessing at random would be right {chance} of the time. This closes {share} of the gap from "
-        "there to "
-        "never being wrong.",
-        chance=chance,
-        share=w.share(row["kappa"]),
-    )
+    return w.say(message, chance=w.share(row["expected_accuracy"]), share=w.share(row["kappa"]))
 
 
 def doubt(w: Wording, metric: str, row: Mapping[str, Any]) -> str:
@@ -258,25 +212,10 @@ def doubt(w: Wording, metric: str, row: Mapping[str, Any]) -> str:
     return w.say("Its interval runs from “{low}” to “{high}”.", low=w.band_name(low), high=w.band_name(high))
 
 
-@words("auc_band")
-def _auc_band(w: Wording, f: Finding) -> Sentences:
-    row = f.facts
-    value, band = w.figure("auc", row["auc"]), w.band("auc", row)
-    return Sentences(
-        f"{auc_meaning(w, f.model, row['auc'])} {doubt(w, 'auc', row)}".strip(),
-        w.say("Ranking is {band}: AUC {value}", band=band, value=value)
-        if band
-        else w.say("Ranking: AUC {value}, too few to judge", value=value),
-    )
-
-
-@words("kappa_band")
-def _kappa_band(w: Wording, f: Finding) -> Sentences:
-    row = f.facts
-    value, band = w.figure("kappa", row["kappa"]), w.band("kappa", row)
-    return Sentences(
-        f"{kappa_meaning(w, row)} {doubt(w, 'kappa', row)}".strip(),
-        w.say("Agreement is {band}: kappa {value}", band=band, value=value)
-        if band
-        else w.say("Agreement: kappa {value}, too few to judge", value=value),
-    )
+@words("auc_band", "kappa_band")
+def _band(w: Wording, f: Finding) -> Sentences:
+    row, metric = f.facts, f.code.removesuffix("_band")
+    meaning = auc_meaning(w, f.model, row["auc"]) if metric == "auc" else kappa_meaning(w, row)
+    band = w.band(metric, row)
+    headline = w.say(_BANDS[metric][not band], band=band, value=w.figure(metric, row[metric]))
+    return Sentences(sentences(meaning, doubt(w, metric, row)), headline)

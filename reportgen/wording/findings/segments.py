@@ -4,7 +4,7 @@ from reportgen.advice.finding import Finding
 from reportgen.messages import N_
 from reportgen.wording.findings.explored import columns_in, protected_review
 from reportgen.wording.statement import Sentences, words
-from reportgen.wording.text import clean, shorten
+from reportgen.wording.text import clean, sentences, shorten
 from reportgen.wording.voice import Wording
 
 _GAPS = {
@@ -21,11 +21,10 @@ _GAPS = {
 @words("weak_segment")
 def _weak_segment(w: Wording, f: Finding) -> Sentences:
     row, metric = f.facts, f.facts["metric"]
-    fields = {"model": w.name(f.model), "segment": w.segment(row["by"], row["segment"])}
+    fields = {"segment": w.segment(row["by"], row["segment"])}
     text = w.say(
         "{Model} is weaker for {segment}: {metric} {value} against {reference} in the other segments, "
-        "which is "
-        "more than noise.",
+        "which is more than noise.",
         metric=w.metric(metric).name,
         value=w.figure(metric, row["value"]),
         reference=w.figure(metric, row["reference"]),
@@ -37,7 +36,7 @@ def _weak_segment(w: Wording, f: Finding) -> Sentences:
         why = w.say("That is no fault: these {cases} are simply harder to tell apart, as its scores admit.")
     else:
         action = w.say("Trust {model} less for {segment} until the cause is found.", **fields)
-        action = protected_review(w, f, columns_in(row["by"])) or action
+        action = protected_review(w, columns_in(row["by"])) or action
         why = w.say(
             "The data can’t show whether that is the model’s fault, or these {cases} are simply harder."
         )
@@ -68,7 +67,6 @@ def _costliest_segment(w: Wording, f: Finding) -> Sentences:
     text = w.say(
         "As {model} decides now, {share} of its cost comes from {segment}, "
         "which has {of_cases} of the {cases}.",
-        model=w.name(f.model),
         share=w.share(f.facts["share"]),
         segment=w.segment(str(f.by), str(f.segment)),
         of_cases=w.share(f.facts["of_cases"]),
@@ -81,5 +79,5 @@ def _gap(w: Wording, f: Finding) -> Sentences:
     row = f.facts
     high, low = w.shares(row["highest_value"], row["lowest_value"])
     ends = {end: w.segment(row["by"], row[end]) for end in ("highest", "lowest")}
-    text = w.say(_GAPS[row["metric"]], model=w.name(f.model), high=high, low=low, **ends)
-    return Sentences(" ".join([text, w.say("That is more than noise.")]))
+    text = w.say(_GAPS[row["metric"]], high=high, low=low, **ends)
+    return Sentences(sentences(text, w.say("That is more than noise.")))
