@@ -67,9 +67,8 @@ def models(view: View) -> Plot | None:
     """One metric for each model, with intervals."""
     metric, found = view.metric("auc", "kappa"), [view.results.whole(model) for model in view.models]
     cells = [[estimate(view, metric, row, view.words.model(row["model"]))] for row in found]
-    if plot := row_chart(
-        view, list(view.models), [RowPanel(view.metric_axis(metric, reach(cells), 4), cells)], HALF
-    ):
+    panel = RowPanel(view.metric_axis(metric, reach(cells), 4), cells)
+    if plot := row_chart(view, list(view.models), [panel], HALF):
         plot.finding = view.extent(metric, found, N_("{Measure} runs from {low} to {high} across the models"))
         if (pairs := view.pairs(metric)) and not any(map(is_clear, pairs)):
             name = view.words.metric(metric).name

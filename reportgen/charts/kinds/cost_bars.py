@@ -1,5 +1,6 @@
 """Costs beside each other: by policy, by scenario, and over every ratio of a miss to a false alarm."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from math import isclose, log10
 
@@ -54,12 +55,8 @@ def policies(view: View) -> Plot | None:
 def _expected(view: View, prices: Prices) -> Row:
     """The advised decision, priced by the advice's saving, so that a report has only one."""
     advice, row = view.results.advice, prices.advised()
-    if (
-        not row
-        or advice.saving is None
-        or advice.today.cost is None
-        or prices.scenario != view.results.scenario
-    ):
+    is_advised_on = row and prices.scenario == view.results.scenario
+    if not is_advised_on or advice.saving is None or advice.today.cost is None:
         return row
     amount = prices.of(view.model, advice.today.cost - advice.saving, advice.today.cases)
     rough = view.words.rough_money(amount, prices.of(view.model, advice.saving))
@@ -144,7 +141,8 @@ def ratio_ranges(view: View) -> Plot | None:
     for row in spans:
         who = names[row["model"]] if row["model"] else capital(row["who"])
         ranges.setdefault(w.say("{who} is cheapest", who=who), []).append(row)
-    ranges |= _paying(view)
+    priced = {cost.name: cost.ratio for cost in view.results.settings.cost[:MOST_SCENARIOS] if cost.ratio}
+    ranges |= _paying(view, priced)
 
     def ratio(value: float) -> str:
         return f"{w.about(value)}:1" if value >= 1 else f"1:{w.about(1 / value)}"
@@ -152,11 +150,8 @@ def ratio_ranges(view: View) -> Plot | None:
     title = w.say("What a miss costs, against one {false_alarm} (on this data)")
     titles = title, w.say("Miss : {false_alarm}")
     axis = Axis(-2, 3, {power: ratio(10.0**power) for power in range(-2, 4)}, titles)  # In powers of ten.
-    priced = {cost.name: cost.ratio for cost in view.results.settings.cost[:MOST_SCENARIOS] if cost.ratio}
-    names = view.measure.names(
-        priced, view.width(FULL) * 0.5 / max(len(priced), 2 if view.request.for_phone else 3)
-    )
-    guides = {}
+    room = view.width(FULL) * 0.5 / max(len(priced), 2 if view.request.for_phone else 3)
+    names, guides = view.measure.names(priced, room), {}
     for name, value in priced.items():
         if 0.01 <= value <= 1000:
             message = N_("{name} ({ratio})") if w.is_named(name) else N_("your costs, {ratio}")
@@ -205,13 +200,12 @@ def _widest(view: View, spans: list[Row], ratio: float) -> str:
     return w.say(message, who=row["who"], span=w.span(w.about(row["low"]), w.about(row["high"])))
 
 
-def _paying(view: View) -> dict[str, list[Row]]:
+def _paying(view: View, scenarios: Collection[str]) -> dict[str, list[Row]]:
     """The ratios over which each cheapest cut-off beats the current one, and flagging nobody or everybody."""
-    fixed = {cost.name for cost in view.results.settings.cost[:MOST_SCENARIOS] if cost.ratio}
     ranges, colour = {}, mix(view.look.colour, WHITE, 0.55)
     for row in rows(view.results.savings, model=view.model, saves=True, beats_baseline=True):
         low, high = max(row["holds_from"] or 0, 0.01), min(row["holds_to"] or 1000, 1000)
-        if row["scenario"] in fixed and row["threshold"] is not None and low < high:
+        if row["scenario"] in scenarios and row["threshold"] is not None and low < high:
             cut_off = view.words.advised(view.model, row["threshold"])
             span = Row(model=view.model, low=low, high=high, colour=colour)
             ranges[view.say("A cut-off of {cut_off} pays", cut_off=cut_off)] = [span]

@@ -1,11 +1,10 @@
 """Cost against the cut-off."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import groupby, pairwise
 
 from reportgen.charts.kinds import ChartKind
-from reportgen.charts.kinds.curves import steps
+from reportgen.charts.kinds.curves import Curve, steps, stops_of
 from reportgen.charts.kinds.prices import AGAINST_TODAY, BASELINES, Prices
 from reportgen.charts.layout.plot import XY, Entry, Plot, Stop
 from reportgen.charts.theme import FAINT, INK, LANDMARK, Look
@@ -13,7 +12,6 @@ from reportgen.charts.view import View
 from reportgen.evaluation.tables import Row, rows
 from reportgen.messages import N_
 
-Curve = list[tuple[float | None, float]]
 _NEAR = 0.01  # A cost within this share of the lowest is as good.
 
 
@@ -30,7 +28,7 @@ def cost(view: View) -> Plot | None:
     marked = [row["amount"] for row in (today, advised, best, without) if row]
     plot, lines = _frame(view, prices, list(curves.values()), marked), {}
     for model, curve in curves.items():
-        look, stops = view.looks[model], _stops(view, prices, view.words.model(model), curve)
+        look, stops = view.looks[model], stops_of(view, view.words.model(model), curve, plot.x, prices.text)
         lines[model] = _draw(plot, curve, look.of(scenario=view.scenario), view.stroke(model), stops)
     view.name_models(plot, lines)
     if without and not (view.request.focus and advised["model"]):
@@ -104,7 +102,7 @@ def what_if(view: View) -> Plot | None:
     styles = (Look(FAINT), Look(view.look.colour), Look(INK, (5, 2)))
     for prices, curve, best, style in zip(ratios, curves, cheapest, styles, strict=True):
         name, look = prices.scenario, style.of(model=view.model, scenario=prices.scenario)
-        plot.name(_draw(plot, curve, look, 1.8, _stops(view, prices, name, curve)), look, name)
+        plot.name(_draw(plot, curve, look, 1.8, stops_of(view, name, curve, plot.x, prices.text)), look, name)
         plot.dot(_at(plot, best), look.of(**best), view.words.captioned(name, _price(view, prices, best)))
     view.mark_cut_offs(plot)
     plot.key.append(Entry(ratios[0].best_name, Look(INK)))
@@ -157,9 +155,8 @@ def _frame(
 def _draw(plot: Plot, curve: Curve, look: Look, width: float, stops: Sequence[Stop]) -> list[XY]:
     """Draw the stretches that are within the axes, and give the longest."""
     y, stretches = plot.y, []
-    for shown, pieces in groupby(
-        pairwise(steps(curve, plot.x)), lambda ends: any(v == y.clamp(v) for _, v in ends)
-    ):
+    edges = pairwise(steps(curve, plot.x))
+    for shown, pieces in groupby(edges, lambda ends: any(v == y.clamp(v) for _, v in ends)):
         if shown:
             ends = list(pieces)
             stretches.append([(x, y.clamp(amount)) for x, amount in (ends[0][0], *(end for _, end in ends))])
@@ -167,14 +164,6 @@ def _draw(plot: Plot, curve: Curve, look: Look, width: float, stops: Sequence[St
             own = [stop for stop in stops if left <= stop.at[0] <= right and y.low <= stop.at[1] <= y.high]
             plot.line(stretches[-1], look, width, stops=own)
     return max(stretches, key=lambda stretch: stretch[0][0] - stretch[-1][0], default=[])
-
-
-def _stops(view: View, prices: Prices, name: str, curve: Curve) -> list[Stop]:
-    def tip(cut_off: float, amount: float) -> str:
-        fields = {"name": name, "cut_off": view.words.cutoff(cut_off), "amount": prices.text(amount)}
-        return view.say("{name}, cut-off {cut_off}: {amount}", **fields)
-
-    return [Stop((x, y), partial(tip, x, y)) for x, y in curve if x is not None]
 
 
 def _at(plot: Plot, policy: Row) -> XY:

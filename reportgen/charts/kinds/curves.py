@@ -1,6 +1,6 @@
 """What happens as the cut-off moves: ROC, precision against recall, gains."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -15,6 +15,7 @@ from reportgen.evaluation.grouping import EACH, Scope
 from reportgen.evaluation.tables import Row, rate, rows
 from reportgen.messages import N_
 
+Curve = list[tuple[float | None, float]]  # A figure at each cut-off, from the highest down.
 _WHOLE = Scope()
 
 
@@ -31,8 +32,16 @@ def curve(view: View, model: str, scope: Scope = _WHOLE) -> list[Row]:
     return [point for row in rows(view.results.curves, scope, model=model) if (point := rates_at(row))]
 
 
-def steps(points: Sequence[tuple[float | None, float]], axis: Axis) -> list[XY]:
-    """A figure against the cut-off, from the highest cut-off down: it holds until the next lower score."""
+def stops_of(view: View, name: str, points: Curve, axis: Axis, written: Callable[[float], str]) -> list[Stop]:
+    def tip(cut_off: float, value: float) -> str:
+        fields = {"name": name, "cut_off": view.words.cutoff(cut_off), "amount": written(value)}
+        return view.say("{name}, cut-off {cut_off}: {amount}", **fields)
+
+    return [Stop((axis.clamp(x), y), partial(tip, x, y)) for x, y in points if x is not None]
+
+
+def steps(points: Curve, axis: Axis) -> list[XY]:
+    """Each figure holds until the next lower score."""
     edges = [axis.high if x is None else axis.clamp(x) for x, _ in points] + [axis.low]
     corners = []
     for (_, y), right, left in zip(points, edges, edges[1:], strict=False):
@@ -92,15 +101,16 @@ def gains(view: View) -> Plot | None:
     x = view.share_axis("flag_rate", w.say("{Cases} taken, highest scores first"), w.say("Share of the list"))
     plot = view.plot(x, view.share_axis("recall"))
     plot.guide((0, 0), (1, 1), w.say("a random list"))
+    has_list = row["top_size"] and row["top_recall"] is not None
     if advised := rates_at(view.advised):
         plot.finding = w.say("As advised, flagging {flag_rate} catches {recall}", **_shares(view, advised))
-    elif row["top_size"] and row["top_recall"] is not None:
+    elif has_list:
         share = w.share(row["top_recall"])
         plot.finding = view.whose(w.say("The list holds {share} of {positives}", share=share))
     elif tenth := rows(view.results.deciles, model=view.model, decile=1):
         share = w.share(tenth[0]["cumulative_recall"])
         plot.finding = view.whose(w.say("The top tenth holds {share} of {positives}", share=share))
-    if row["top_size"] and row["top_recall"] is not None:
+    if has_list:
         at, size = (row["top_size"] / row["n"], row["top_recall"]), w.count(row["top_size"])
         plot.guide((at[0], 0), at)
         if advised:
@@ -130,22 +140,13 @@ def trade_off(view: View) -> Plot | None:
         least = min(10 / view.whole["effective_n"], 0.1) if metric == "precision" else 0
         values = [(p["threshold"], p[metric]) for p in points if p["flag_rate"] >= least]
         style = Look(colour, dash).of(model=view.model, metric=metric)
-        stops = [
-            Stop((x.clamp(p["threshold"]), p[metric]), partial(_rate_tip, view, metric, p))
-            for p in points
-            if p["threshold"] is not None and p["flag_rate"] >= least
-        ]
+        stops = stops_of(view, view.titles(metric)[1], values, x, w.share)
         plot.line(line := steps(values, x), style, 2 if metric == "recall" else 1.5, stops=stops)
         plot.name(line, style, view.measure.choose(plot.width * 0.42, *view.titles(metric)[1:]))
         if limit is not None:
             plot.level(limit, w.say(message, share=w.percent(limit * 100, 4)))
     plot.finding = _mark_cut_offs(view, plot) or w.say("A lower cut-off catches more, and flags more")
     return plot
-
-
-def _rate_tip(view: View, metric: str, point: Row) -> str:
-    fields = {"cut_off": view.words.cutoff(point["threshold"]), "amount": view.words.share(point[metric])}
-    return view.say("{name}, cut-off {cut_off}: {amount}", name=view.titles(metric)[1], **fields)
 
 
 def _mark_cut_offs(view: View, plot: Plot) -> str:

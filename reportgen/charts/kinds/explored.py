@@ -60,10 +60,8 @@ def column_changes(view: View) -> Plot | None:
 
 
 def _mark(view: View, name: str, usual: float, found: float) -> RowMark:
-    text = view.say(
-        "{found} against {usual}",
-        **dict(zip(("found", "usual"), view.words.shares(found, usual), strict=True)),
-    )
+    now, before = view.words.shares(found, usual)
+    text = view.say("{found} against {usual}", found=now, usual=before)
     return RowMark(found, view.look, text, view.words.captioned(name, text), other=usual)
 
 

@@ -29,11 +29,8 @@ def parity(view: View) -> Plot | None:
     order = sorted(
         groups, key=lambda row: (row["segment"] != row["reference"], row["too_few"], row["impact_ratio"])
     )
-    kept, names = (
-        list(dict.fromkeys(row["segment"] for row in order)),
-        dict.fromkeys(r["segment"] for r in groups),
-    )
-    shown = [name for name in names if name in kept[:MOST]]
+    kept = list(dict.fromkeys(row["segment"] for row in order))
+    shown = list(dict.fromkeys(row["segment"] for row in groups if row["segment"] in kept[:MOST]))
     cells = [
         [_mark(view, name, own, found.get(group, Row())) for name, own, found in drawn] for group in shown
     ]

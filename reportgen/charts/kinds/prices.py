@@ -40,12 +40,8 @@ class Prices:
         )
 
     def of(self, model: str, cost: float, cases: float | None = None) -> float:
-        return (
-            self.sign
-            * cost
-            * (1000 / (cases or self._view.results.whole(model)["n"]) if self.per_1000 else 1)
-            + 0.0
-        )
+        scale = 1000 / (cases or self._view.results.whole(model)["n"]) if self.per_1000 else 1
+        return self.sign * cost * scale + 0.0  # Never a negative zero.
 
     def policy(self, model: str, policy: str) -> Row:
         """On the whole data. Empty if it has no price."""
@@ -80,10 +76,8 @@ class Prices:
 
     def naming(self, finding: str) -> str:
         """A finding, with the scenario's name where there are others."""
-        several = len(self._view.results.settings.cost) > 1
-        return (
-            f"{finding} ({self._view.words.scenario(self.scenario, 24)})" if finding and several else finding
-        )
+        is_needed = finding and self._view.results.settings.cost[1:]
+        return f"{finding} ({self._view.words.scenario(self.scenario, 24)})" if is_needed else finding
 
     def titles(self, is_named: bool) -> list[str]:
         w = self._view.words
@@ -101,8 +95,5 @@ class Prices:
     ) -> Axis:
         """It always reaches `base`, which for bars must be zero."""
         amounts, label = [base, *amounts], axes.amount(self._view.words, self._view.priced)
-        return (
-            axes.spanning(amounts, label, *self.titles(is_named), steps=steps)
-            .trimmed(amounts)
-            .of(self.column)
-        )
+        axis = axes.spanning(amounts, label, *self.titles(is_named), steps=steps)
+        return axis.trimmed(amounts).of(self.column)

@@ -79,10 +79,8 @@ def rates(view: View) -> Plot | None:
     kept = set(sorted(figures, key=lambda name: (name not in extremes, -figures[name]["n"]))[:MOST])
     shown, panels = [name for name in figures if name in kept], []
     for metric in ("flag_rate", "recall", "false_positive_rate"):
-        cells, overall = (
-            [[estimate(view, metric, figures[name], _name(view, name))] for name in shown],
-            view.whole[metric],
-        )
+        cells = [[estimate(view, metric, figures[name], _name(view, name))] for name in shown]
+        overall = view.whole[metric]
         axis = axes.spanning([0, overall, *reach(cells)], axes.percent(view.words), steps=4)
         guides = {} if overall is None else {overall: view.say("overall")}
         panels.append(RowPanel(axis, cells, view.titles(metric), guides))
@@ -111,9 +109,8 @@ def costs(view: View) -> Plot | None:
         tuned = w.say("{amount} at its best cut-off", amount=prices.text(best.get(name)))
         tip = w.captioned(_name(view, name), text) + f"; {tuned}" * (name in best)
         cells.append([RowMark(now[name], look, text, tip, bar=True, other=best.get(name))])
-    if not (
-        plot := row_chart(view, _names(view, shown), [RowPanel(prices.axis(reach(cells), 6), cells)], FULL)
-    ):
+    panel = RowPanel(prices.axis(reach(cells), 6), cells)
+    if not (plot := row_chart(view, _names(view, shown), [panel], FULL)):
         return None
     if best:
         in_force = N_("today") if view.is_today(view.model) else N_("default cut-off")

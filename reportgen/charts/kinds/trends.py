@@ -137,9 +137,8 @@ def _draw_models(view: View, plot: Plot, series: dict[str, list[Row]], is_named:
 
 
 def _tip(view: View, plot: Plot, row: Row) -> str:
-    name = f"{view.words.model(row['model'])}, " * (
-        len(view.results.models) > 1 and plot.y.column not in _OF_DATA
-    )
+    is_own = view.results.models[1:] and plot.y.column not in _OF_DATA
+    name = f"{view.words.model(row['model'])}, " if is_own else ""
     return view.words.captioned(name + view.words.period(row["period"]), view.estimate(plot.y.column, row))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen.charts.catalogue import Built, build
+from reportgen.charts.layout.sheet import Sheet, lay_out
 from reportgen.charts.theme import ALARM, MUTED
 from reportgen.charts.view import Request
 from reportgen.document import blocks as b
@@ -36,6 +37,10 @@ class Figure:
     @cached_property
     def built(self) -> Built:
         return build(self.results, self.request)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return lay_out(self.built.required(), self.built.view.measure)
 
     @property
     def heading(self) -> Line:

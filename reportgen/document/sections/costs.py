@@ -24,12 +24,11 @@ def curves(report: Report) -> Charts:
 def _heading(report: Report) -> str:
     w, saving, is_profit = report.words, report.advice.saving, report.is_profit(report.scenario)
     if saving is not None and saving > 0:
-        heading = (
-            N_("The advice adds about {amount} to the profit")
-            if is_profit
-            else N_("The advice saves about {amount}")
+        adds, saves = (
+            N_("The advice adds about {amount} to the profit"),
+            N_("The advice saves about {amount}"),
         )
-        return w.say(heading, amount=w.rough_money(saving))
+        return w.say(adds if is_profit else saves, amount=w.rough_money(saving))
     return w.say("What each way to decide earns") if is_profit else w.say("What each way to decide costs")
 
 
@@ -53,10 +52,10 @@ def _scenarios(report: Report, scenario: str) -> Iterator[Block]:
     yield tables.policies(report, scenario)
     if is_judged:
         yield curves(report)
-        holds = report.found("advice_holds")[
-            : report.advice.action == "set_cut_off" and not report.advice.since
-        ]
-        yield report.points([f for f in holds if f.scenario == scenario])
+        is_advised = report.advice.action == "set_cut_off" and not report.advice.since
+        yield report.points(
+            [f for f in report.found("advice_holds") if is_advised and f.scenario == scenario]
+        )
     if others:
         yield Heading(w.say("The scenarios side by side"))
         yield report.points(winners)

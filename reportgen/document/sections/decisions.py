@@ -46,15 +46,10 @@ def _two_classes(report: Report) -> Iterator[Block]:
     heading = N_("{Model} catches {caught} of the {total} and raises {alarms}")
     if after:
         heading = N_("Of the {total}, today’s decision catches {caught} and the advised one {more}")
-    counts = {
-        "caught": w.count(row["tp"]),
-        "total": w.positives(row["positives"]),
-        "more": after and w.count(after["tp"]),
-    }
     heading = heading if row["positives"] else N_("{Model} raises {alarms}")
-    yield Heading(
-        w.say(heading, model=w.name(report.decider), alarms=w.false_alarms(row["fp"]), **counts), "headline"
-    )
+    counts = {"caught": w.count(row["tp"]), "more": after and w.count(after["tp"])}
+    counts |= {"total": w.positives(row["positives"]), "alarms": w.false_alarms(row["fp"])}
+    yield Heading(w.say(heading, model=w.name(report.decider), **counts), "headline")
     rule = w.say("Each {case} is flagged when the score reaches the cut-off.")
     yield Paragraph(sentences(report.ranks and rule, report.since or report.caveat, _naive(report, row)))
     caption = (
@@ -62,19 +57,15 @@ def _two_classes(report: Report) -> Iterator[Block]:
     )
     own = _matrix(report, w.say(caption, decision=report.in_force(report.decider)), row)
     if after:
-        yield Pair(
-            [own], [_matrix(report, w.say("Advised: {decision}", decision=_advised(report, after)), after)]
-        )
+        other = _matrix(report, w.say("Advised: {decision}", decision=_advised(report, after)), after)
     else:
-        flagged = float(row["naive_class"] == report.classes[1])
-        positives, negatives = row["positives"], row["n"] - row["positives"]
-        naive = Row(
-            tp=positives * flagged,
-            fn=positives * (1 - flagged),
-            fp=negatives * flagged,
-            tn=negatives * (1 - flagged),
-        )
-        yield Pair([own], [_matrix(report, w.say("The naive model"), naive)])
+        cells = ("tp", "fp") if row["naive_class"] == report.classes[1] else ("fn", "tn")
+        naive = Row(tp=0, fn=0, fp=0, tn=0) | {
+            cells[0]: row["positives"],
+            cells[1]: row["n"] - row["positives"],
+        }
+        other = _matrix(report, w.say("The naive model"), Row(naive))
+    yield Pair([own], [other])
     keys = _BINARY.split()
     yield tables.explained(report, *keys, own=True, row=row, advised=after and Row(of_counts(keys, after)))
 
@@ -118,17 +109,11 @@ def _naive(report: Report, row: Row) -> str:
 
 
 def _matrix(report: Report, caption: str, cells: Row) -> Table:
-    w, counts = report.words, [cells[key] for key in ("tp", "fn", "fp", "tn")]
-    notes = (
-        w.say("caught"),
-        w.say("missed"),
-        w.say_n("{false_alarm}", "{false_alarms}", counts[2]),
-        w.say("rightly passed"),
-    )
-    styles = "right", "wrong", "wrong", "right"
-    tp, fn, fp, tn = (
-        Cell(w.count(n), note, style=style) for n, note, style in zip(counts, notes, styles, strict=True)
-    )
+    w = report.words
+    tp = Cell(w.count(cells["tp"]), w.say("caught"), style="right")
+    fn = Cell(w.count(cells["fn"]), w.say("missed"), style="wrong")
+    fp = Cell(w.count(cells["fp"]), w.say_n("{false_alarm}", "{false_alarms}", cells["fp"]), style="wrong")
+    tn = Cell(w.count(cells["tn"]), w.say("rightly passed"), style="right")
     titles = [Cell(w.say("In truth")), Cell(w.say("Flagged")), Cell(w.say("Left alone"))]
     lines = [[Cell(capital(w.nouns.positives)), tp, fn], [Cell(capital(w.nouns.negatives)), fp, tn]]
     return Table(titles, lines, caption=caption, role="matrix")

@@ -49,44 +49,31 @@ def methods_used(report: Report) -> list[tuple[str, str, str]]:
 
 
 def bands(report: Report) -> str:
-    w, given, said = report.words, report.settings.bands, [report.words.say("The bands are rules of thumb.")]
+    w, given = report.words, report.settings.bands
+    said = [w.say("The bands are rules of thumb.")]
     for metric in ("auc", "kappa"):
         if report.lead_figures[metric] is not None:
-            (lowest, _), *rest = given.scale(metric).items()
-            names = [
-                w.say("{band} from {start}", band=w.band_name(band), start=w.trimmed(start, 3))
-                for band, start in rest
-            ]
-            said.append(
-                w.say(
-                    "{Figure}: {bands}.",
-                    figure=report.words.metric(metric).label,
-                    bands=w.listed([w.band_name(lowest), *names]),
-                )
+            lowest, *rest = (scale := given.scale(metric))
+            names = (
+                w.say("{band} from {start}", band=w.band_name(b), start=w.trimmed(scale[b], 3)) for b in rest
             )
+            listed = w.listed([w.band_name(lowest), *names])
+            said.append(w.say("{Figure}: {bands}.", figure=w.metric(metric).label, bands=listed))
     if report.lead_figures["auc"] is not None and "auc" not in given.model_fields_set:
         gap = w.span(w.number(0.7), w.number(0.75))
-        said.append(
-            w.say(
-                "The usual guideline leaves {gap} unnamed; “borderline” is this report’s own word.", gap=gap
-            )
-        )
+        unnamed = N_("The usual guideline leaves {gap} unnamed; “borderline” is this report’s own word.")
+        said.append(w.say(unnamed, gap=gap))
     return sentences(*said)
 
 
 @section(N_("Glossary"))
 def glossary(report: Report) -> Iterator[Block]:
     """The terms used. Rarer figures appear only beside their own explanation."""
-    keys = [
-        key for key in (*_METRICS.split(), *report.custom_metrics) if report.lead_figures[key] is not None
-    ]
-    terms = [(report.words.say(term), report.words.say(meaning)) for term, meaning in _terms(report)]
-    terms += [
-        (report.words.metric(key).label, report.words.metric(key).meaning)
-        for key in keys
-        if report.words.metric(key).meaning
-    ]
-    yield Heading(report.words.say("The terms used"), "headline")
+    w, keys = report.words, (*_METRICS.split(), *report.custom_metrics)
+    metrics = (w.metric(key) for key in keys if report.lead_figures[key] is not None)
+    terms = [(w.say(term), w.say(meaning)) for term, meaning in _terms(report)]
+    terms += [(metric.label, metric.meaning) for metric in metrics if metric.meaning]
+    yield Heading(w.say("The terms used"), "headline")
     terms.sort(key=lambda entry: normalize("NFD", entry[0].casefold()))  # É goes with E.
     entries = [Paragraph(meaning, "small", term) for term, meaning in terms]
     yield Pair(entries[: (len(entries) + 1) // 2], entries[(len(entries) + 1) // 2 :])

@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from reportgen.document import tables
-from reportgen.document.blocks import Block, Chart, Charts, Heading, Paragraph, Table, sentences
+from reportgen.document.blocks import Block, Cell, Chart, Charts, Heading, Paragraph, Table, sentences
 from reportgen.document.report import MOST_MODELS, Report
 from reportgen.document.sections import section
 from reportgen.document.tables.columns import Column, build, cut_for_paper, figure, model_name, more_models
@@ -56,38 +56,31 @@ def held_out(report: Report) -> Iterator[Block]:
 
 
 def _splits(report: Report, most: int) -> Table:
-    w, metric, models = report.words, main_figure(report.lead_figures), report.leaders(most)
+    w, metric = report.words, main_figure(report.lead_figures)
     found = {(row["model"], row["split"]): row for row in rows(report.results.splits)}
     cell = figure(report, metric, note=lambda row: f"({w.cases(row['n'])})")
 
     def column(part: str) -> Column:
         return lambda row: cell(found.get((row["model"], part), Row()))
 
-    columns = {w.say(title): column(part) for part, title in notes.PARTS.items()}
-    shown = [Row(model=model) for model in models if found]
+    columns = {w.say("Model"): model_name(report)} | {w.say(t): column(key) for key, t in notes.PARTS.items()}
+    shown = [Row(model=model) for model in report.leaders(most) if found]
     note = w.say("{Metric} on each part of the data.", metric=w.metric(metric).name)
-    return build(
-        shown, {w.say("Model"): model_name(report)} | columns, note, more_models(report, len(models))
-    )
+    return build(shown, columns, note, more_models(report, len(report.leaders(most))))
 
 
 def _folds(report: Report, most: int) -> Table:
     w, metric, models = report.words, main_figure(report.lead_figures), report.leaders(most)
-    values = pl.col(metric)
-    spreads = report.results.folds.group_by("model").agg(
-        low=values.min(), middle=values.median(), high=values.max()
-    )
-    cell = figure(report, metric)
+    values, folds = pl.col(metric), report.results.folds.group_by("model")
+    spreads = folds.agg(low=values.min(), middle=values.median(), high=values.max())
 
     def column(key: str) -> Column:
-        return lambda row: cell(Row({metric: row[key]}))
+        return lambda row: Cell(w.figure(metric, row[key]), value=row[key])
 
     shown = [
         Row(row, whole=report.results.whole(m)[metric]) for m in models for row in rows(spreads, model=m)
     ]
     titles = {"whole": N_("All rows"), "low": N_("Lowest"), "middle": N_("Median"), "high": N_("Highest")}
-    columns = {w.say(title): column(key) for key, title in titles.items()}
+    columns = {w.say("Model"): model_name(report)} | {w.say(t): column(key) for key, t in titles.items()}
     note = w.say("{Metric} over all the rows, and in single folds or repeats.", metric=w.metric(metric).name)
-    return build(
-        shown, {w.say("Model"): model_name(report)} | columns, note, more_models(report, len(models))
-    )
+    return build(shown, columns, note, more_models(report, len(models)))

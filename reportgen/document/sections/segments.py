@@ -61,13 +61,11 @@ def _charts(report: Report, by: str, is_first: bool) -> Iterator[Charts]:
     lines = min(size, MOST_SEGMENTS) * (len(report.models) if len(report.models) <= 3 else 1)
     names = ["segment_auc", "segment_costs"] if _costliest(report, by) else ["segment_auc"]
     yield Charts([Chart(name, {"by": by}, lines) for name in names])
-    if size <= MOST_SEGMENTS and (is_first or report.found("weak_segment", by=by)):
+    if size > MOST_SEGMENTS:
+        return
+    if is_first or report.found("weak_segment", by=by):
         yield Charts([Chart("segment_roc", {"by": by}, 2 * size)])
-    if (
-        size <= MOST_SEGMENTS
-        and is_first
-        and rows(report.results.gaps, model=report.decider, by=by, clear=True)
-    ):
+    if is_first and rows(report.results.gaps, model=report.decider, by=by, clear=True):
         yield Charts([Chart("segment_rates", {"by": by, "model": report.decider}, size)])
 
 

@@ -82,10 +82,10 @@ def findings(report: Report) -> Iterator[Block]:
         heading = w.say_n("{n} of the job’s checks failed", "{n} of the job’s checks failed", failed)
     elif gates:
         heading = w.say("None of the job’s checks failed")
+    elif changes:
+        heading = w.say("What has changed since the last run")
     else:
-        heading = (
-            w.say("What has changed since the last run") if changes else w.say("More that needs attention")
-        )
+        heading = w.say("More that needs attention")
     yield Heading(heading, "headline")
     rest = len(gates[_MOST_CHECKS:])
     more = w.say("And {n} more, which the validation document lists.", n=w.count(rest)) if rest else ""

@@ -1,5 +1,7 @@
 """The documents' tables, as text in cells. Each function takes the `Report`."""
 
+# mypy: implicit-reexport
+# ruff: noqa: F401
 from reportgen.document.tables.costs import limits, policies, scenarios
 from reportgen.document.tables.explained import explained
 from reportgen.document.tables.groups import (
@@ -14,27 +16,3 @@ from reportgen.document.tables.models import comparisons, matrix, scoreboard, ve
 from reportgen.document.tables.pending import backtests, pending_periods
 from reportgen.document.tables.record import inputs, settings, versions
 from reportgen.document.tables.scores import calibration, deciles
-
-__all__ = [
-    "backtests",
-    "calibration",
-    "classes",
-    "comparisons",
-    "deciles",
-    "explained",
-    "gaps",
-    "hardest_classes",
-    "inputs",
-    "limits",
-    "matrix",
-    "other_breakdowns",
-    "pending_periods",
-    "periods",
-    "policies",
-    "scenarios",
-    "scoreboard",
-    "segments",
-    "settings",
-    "verdicts",
-    "versions",
-]  # fmt: skip

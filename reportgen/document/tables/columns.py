@@ -8,6 +8,7 @@ from typing import Any
 from reportgen.document.blocks import Cell, Table, sentences
 from reportgen.document.report import Report
 from reportgen.evaluation.tables import Row
+from reportgen.messages import N_
 from reportgen.metrics import REGISTRY
 from reportgen.wording import DASH, capital, shorten
 
@@ -102,8 +103,9 @@ def money(report: Report, key: str) -> Column:
     return cell
 
 
-def money_title(report: Report, cost: str, profit: str) -> str:
-    return report.words.say(profit if report.is_profit(report.scenario) else cost)
+def priced(report: Report, key: str, cost: str = N_("Cost"), profit: str = N_("Profit")) -> dict[str, Column]:
+    """The same, under the title that suits the first scenario."""
+    return {report.words.say(profit if report.is_profit(report.scenario) else cost): money(report, key)}
 
 
 def custom(report: Report, most: int) -> dict[str, Column]:

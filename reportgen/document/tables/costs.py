@@ -2,16 +2,7 @@
 
 from reportgen.document.blocks import Cell, Table
 from reportgen.document.report import MOST_MODELS, Report
-from reportgen.document.tables.columns import (
-    Column,
-    build,
-    count,
-    cut_for_paper,
-    money,
-    money_title,
-    more_models,
-)
-from reportgen.evaluation.advice import Decision
+from reportgen.document.tables.columns import Column, build, count, cut_for_paper, money, more_models, priced
 from reportgen.evaluation.costs.limits import breaches
 from reportgen.evaluation.tables import Row, rate
 from reportgen.messages import N_
@@ -27,12 +18,13 @@ _WAYS = {
 }
 
 
-def _decided(report: Report, way: str, decision: Decision | None, scenario: str) -> Row:
-    """Today's or the advised decision, as a row of `costs`. The advice is priced as on page one."""
-    names = [cost.name for cost in report.settings.cost]
-    if not decision or not decision.costs:
+def _decided(report: Report, way: str, scenario: str | None) -> Row:
+    """The `today` or the `advised` decision, as a row of `costs`. The advice is priced as on page one."""
+    decision = getattr(report.advice, way)
+    if not (decision and decision.costs and scenario):
         return Row()
-    row = Row(decision.as_object(), policy=way, scenario=scenario, cost=decision.costs[names.index(scenario)])
+    place = [cost.name for cost in report.settings.cost].index(scenario)
+    row = Row(decision.as_object(), policy=way, scenario=scenario, cost=decision.costs[place])
     if way == "advised" and decision.model and scenario == report.scenario:
         today, saving = report.advice.today.cost, report.advice.saving
         expected = report.advice.facts["expected_cost"] if today is None or saving is None else today - saving
@@ -54,7 +46,7 @@ def policies(report: Report, scenario: str) -> Table:
     """Today's decision, the advised one or else the cheapest, and doing without a model."""
     w, advice = report.words, report.advice
     others = [*(() if advice.advised or report.doubts_data else ["best"]), "flag_none", "flag_all", "naive"]
-    found = [_decided(report, way, getattr(advice, way), scenario) for way in ("today", "advised")]
+    found = [_decided(report, way, scenario) for way in ("today", "advised")]
     found += [report.current.cost(report.lead, scenario, way) for way in others]
 
     def way(row: Row) -> Cell:
@@ -92,9 +84,7 @@ def scenarios(report: Report, most: int = 12) -> Table:
 
     def way(name: str, policy: str) -> Row:
         if policy == "advised" or (policy == "today" and report.scenario):
-            return (
-                _decided(report, policy, getattr(report.advice, policy), name) if report.scenario else Row()
-            )
+            return _decided(report, policy, report.scenario and name)
         # Under the first scenario the advice is the tuned decision, and has its own column.
         is_told = report.doubts_data or (report.advice.advised and name == report.scenario)
         if policy in ("best", "validated") and is_told:
@@ -146,21 +136,17 @@ def limits(report: Report, most: int = MOST_MODELS) -> Table:
     def best(model: str) -> Row:
         if not advised or advised.model != model:
             return Row(results.cost(model, report.scenario, "limited"), model=model)
-        priced = _decided(report, "advised", advised, report.scenario) if report.scenario else {}
-        return Row(advised.as_object() | priced, policy="advised")
+        return Row(advised.as_object() | _decided(report, "advised", report.scenario), policy="advised")
 
     def name(row: Row) -> Cell:
-        return Cell(
-            w.model(row["model"]), w.say("advised") if row["policy"] == "advised" else "", model=row["model"]
-        )
+        note = w.say("advised") if row["policy"] == "advised" else ""
+        return Cell(w.model(row["model"]), note, model=row["model"])
 
-    def untuned(row: Row) -> Cell:
+    def untuned(row: Row) -> Cell | str:
         if (figures := results.whole(row["model"]))["accuracy"] is None:
-            return Cell(DASH)
+            return DASH
         return (
-            Cell(w.say("breaks it"), style="bad")
-            if breaches(report.settings, figures)
-            else Cell(w.say("meets it"))
+            Cell(w.say("breaks it"), style="bad") if breaches(report.settings, figures) else w.say("meets it")
         )
 
     found = [best(model) for model in report.leaders(most) if model in results.models]
@@ -171,7 +157,7 @@ def limits(report: Report, most: int = MOST_MODELS) -> Table:
             **_outcomes(report),
             w.say("Wrongly flagged"): lambda row: w.share(rate(row, "fp", "tn"), 1),
             w.say("Flags right"): lambda row: w.share(rate(row, "tp", "fp")),
-            money_title(report, N_("Cost"), N_("Profit")): money(report, "cost"),
+            **priced(report, "cost"),
             w.say("Untuned"): untuned,
         },
         w.say("The cut-offs were chosen on the validation rows.")

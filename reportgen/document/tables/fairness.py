@@ -1,7 +1,5 @@
 """The fairness review's tables: a row for each group of one protected column."""
 
-from functools import partial
-
 from reportgen.document.blocks import Cell, Table
 from reportgen.document.report import Report
 from reportgen.document.tables.columns import Column, build, count, cut_for_paper, sizes
@@ -23,13 +21,6 @@ _KINDS = {
 }
 
 
-def _named(report: Report, row: Row) -> Cell:
-    w = report.words
-    return Cell(
-        shorten(w.segment_name(row["by"], row["segment"]), 60), w.say("too few") * bool(row["too_few"])
-    )
-
-
 def _table(
     report: Report, groups: list[Row], columns: dict[str, Column], *notes: object, caption: str
 ) -> Table:
@@ -39,6 +30,10 @@ def _table(
         groups, key=lambda r: (r["segment"] != r["reference"], not (r["adverse"] or r["kind"]), -r["n"])
     )
 
+    def name(row: Row) -> Cell:
+        text = shorten(w.segment_name(row["by"], row["segment"]), 60)
+        return Cell(text, w.say("too few") if row["too_few"] else "")
+
     def with_most(most: int) -> Table:
         shown = {row["segment"] for row in order[:most]}
         cut = groups[most:] and w.say(
@@ -46,7 +41,7 @@ def _table(
             n=w.count(len(groups)),
             most=w.count(most),
         )
-        named: dict[str, Column] = {w.say("Group"): partial(_named, report), **columns}
+        named: dict[str, Column] = {w.say("Group"): name, **columns}
         return build([row for row in groups if row["segment"] in shown], named, *notes, cut, caption=caption)
 
     return cut_for_paper(with_most(MOST_GROUPS), len(groups), with_most)

@@ -15,8 +15,7 @@ from reportgen.document.tables.columns import (
     custom,
     cut_for_paper,
     figure,
-    money,
-    money_title,
+    priced,
     sizes,
     sort_value,
     with_interval,
@@ -81,8 +80,8 @@ def segments(report: Report, by: str, most: int = MOST_SEGMENTS) -> Table:
     if report.scenario:
         costs = results.costs.filter(model=report.decider, by=by, scenario=report.scenario)
         for policy in ("current", "best"):
-            priced = costs.filter(policy=policy).select("segment", pl.col("cost").alias(policy))
-            frame = frame.join(priced, on="segment", how="left", maintain_order="left")
+            own = costs.filter(policy=policy).select("segment", pl.col("cost").alias(policy))
+            frame = frame.join(own, on="segment", how="left", maintain_order="left")
         order = [-pl.coalesce("current", "best")]
         note = N_("Of {n} segments this shows {most}: any weak ones, then the costliest.")
     notes, size = [], len(frame)
@@ -94,25 +93,20 @@ def segments(report: Report, by: str, most: int = MOST_SEGMENTS) -> Table:
         frame = frame.sort(~pl.col("segment").is_in(list(weak)), maintain_order=True).head(most)
 
     def name(row: Row) -> Cell:
-        if (finding := weak.get(row["segment"])) and not finding.is_bad:
-            return replace(_named(report, w.segment_name(by, row["segment"]), row, w.say("harder")), style="")
-        return _named(
-            report, w.segment_name(by, row["segment"]), row, w.say("weak") if row["segment"] in weak else ""
-        )
+        finding, text = weak.get(row["segment"]), w.segment_name(by, row["segment"])
+        if finding and not finding.is_bad:
+            return replace(_named(report, text, row, w.say("harder")), style="")
+        return _named(report, text, row, w.say("weak") if finding else "")
 
-    columns = {
-        w.say("Segment"): name,
-        **_shared(report),
-        money_title(report, N_("Cost"), N_("Profit")): money(report, "current"),
-    }
-    return cut_for_paper(
-        build(rows(frame), columns, *notes, role="list"), size, partial(segments, report, by)
-    )
+    columns = {w.say("Segment"): name, **_shared(report), **priced(report, "current")}
+    table = build(rows(frame), columns, *notes, role="list")
+    return cut_for_paper(table, size, partial(segments, report, by))
 
 
 def other_breakdowns(report: Report, breakdowns: Sequence[str] = (), most: int = MOST_BREAKDOWNS) -> Table:
     """A line for each breakdown that there is no room to list."""
     w, skill = report.words, _skill(report)
+    name = w.metric(skill).name
 
     def line(by: str) -> Row:
         found = rows(report.results.figures, Scope(by, EACH), model=report.lead)
@@ -129,12 +123,8 @@ def other_breakdowns(report: Report, breakdowns: Sequence[str] = (), most: int =
             w.say("By"): lambda row: w.breakdown(row["by"]),
             w.say("Segments"): count(report, "size"),
             w.say("Weak ones"): weak,
-            w.say("Lowest {figure}", figure=report.words.metric(skill).name): lambda row: w.figure(
-                skill, row["low"]
-            ),
-            w.say("Highest {figure}", figure=report.words.metric(skill).name): lambda row: w.figure(
-                skill, row["high"]
-            ),
+            w.say("Lowest {figure}", figure=name): lambda row: w.figure(skill, row["low"]),
+            w.say("Highest {figure}", figure=name): lambda row: w.figure(skill, row["high"]),
         },
         w.say("There is no room to list the segments of these breakdowns."),
         breakdowns[most:] and w.say("Nor is there room for {n} more.", n=w.count(len(breakdowns) - most)),
@@ -205,7 +195,6 @@ def hardest_classes(report: Report, most: int) -> Table:
 def gaps(report: Report, by: str) -> Table:
     w = report.words
     names = {"flag_rate": N_("Flagged"), "recall": N_("Caught"), "false_positive_rate": N_("Wrongly flagged")}
-
     most = 32 if report.results.description.is_banded(by) else 18
 
     def end(key: str) -> Column:
@@ -216,10 +205,8 @@ def gaps(report: Report, by: str) -> Table:
         return Cell(w.number(row["gap"] * 100, 1), f"({w.span(*ends) if ends else DASH})")
 
     def verdict(row: Row) -> Cell:
-        text, style = (
-            (w.say("more than noise"), "strong") if row["clear"] else (w.say("within noise"), "faint")
-        )
-        return Cell(text, style=style, is_prose=True)
+        text = w.say("more than noise") if row["clear"] else w.say("within noise")
+        return Cell(text, style="strong" if row["clear"] else "faint", is_prose=True)
 
     return build(
         rows(report.results.gaps, model=report.decider, by=by),

@@ -12,9 +12,8 @@ from reportgen.document.tables.columns import (
     cut_for_paper,
     figure,
     model_name,
-    money,
-    money_title,
     more_models,
+    priced,
 )
 from reportgen.evaluation.tables import Row, rate, rows, turned
 from reportgen.messages import N_
@@ -51,10 +50,9 @@ def scoreboard(
     columns: dict[str, Column] = {w.say("Model"): name, w.say("AUC"): noted("auc")}
     if decides:
         is_ordered = report.settings.ordered and not results.is_binary
+        title, kappa = (N_("Weighted kappa"), "quadratic_kappa") if is_ordered else (N_("Kappa"), "kappa")
+        columns[w.say(title)] = noted(kappa)
         columns |= {
-            w.say("Weighted kappa") if is_ordered else w.say("Kappa"): noted(
-                "quadratic_kappa" if is_ordered else "kappa"
-            ),
             w.say("Accuracy"): figure(report, "accuracy"),
             w.say("Caught"): figure(report, "recall", 0),
         }
@@ -84,11 +82,9 @@ def _by_goal(report: Report, decides: bool) -> dict[str, Column]:
     if report.goal == "limit":
         return {w.say("Caught within limit"): lambda row: w.share(row["within_limit"])}
     if report.scenario:
-        titles = (_MEASURES["cost"], _AS_PROFIT["cost"]) if report.ranks else (N_("Cost"), N_("Profit"))
-        untuned = {money_title(report, *titles): money(report, "current")} if decides else {}
-        return untuned | {
-            money_title(report, _MEASURES["best_cost"], _AS_PROFIT["best_cost"]): money(report, "validated")
-        }
+        titles = (_MEASURES["cost"], _AS_PROFIT["cost"]) if report.ranks else ()
+        untuned = priced(report, "current", *titles) if decides else {}
+        return untuned | priced(report, "validated", _MEASURES["best_cost"], _AS_PROFIT["best_cost"])
     if decides:
         return {w.say("Flags right"): figure(report, "precision", 0)} | custom(report, 1)
     return {w.say("Average precision"): figure(report, "average_precision")} | custom(report, 1)
@@ -133,15 +129,12 @@ def matrix(report: Report, model: str | None = None) -> Table:
 def comparisons(report: Report, most: int = 14, models: int = MOST_MODELS) -> Table:
     """The lead model against each of the others: on every measure if they fit, else on the deciding one."""
     w, lead, scenario = report.words, report.lead, report.scenario
-    found = [
-        Row(pair, metric=metric)
+    pairs = (
+        Row(report.results.pair(lead, other, metric, scenario if "cost" in metric else None), metric=metric)
         for metric in _MEASURES
         for other in report.leaders(models)
-        if (pair := report.results.pair(lead, other, metric, scenario if "cost" in metric else None))[
-            "difference"
-        ]
-        is not None
-    ]
+    )
+    found = [pair for pair in pairs if pair["difference"] is not None]
     size = len(found) + len(_MEASURES) * len(report.models[models:])
     if len(found) > most:
         order = ("best_cost", "cost", "auc", "accuracy") if report.goal == "cost" else _MEASURES
@@ -192,11 +185,8 @@ def verdicts(report: Report, checks: Iterable[Any], subject: str = "") -> Table:
     say = report.words.say
     results = {"passed": Cell(say("Passed"), style="good"), "failed": Cell(say("Failed"), style="bad")}
     other = Cell(say("Not applicable"), style="faint")
-    return Table(
-        [Cell(subject or say("Check")), Cell(say("Result")), Cell(say("Evidence"))],
-        [
-            [Cell(capital(c.demand)), results.get(c.status, other), Cell(c.text, is_prose=True)]
-            for c in checks
-        ],
-        role="verdicts",
-    )
+    titles = [Cell(subject or say("Check")), Cell(say("Result")), Cell(say("Evidence"))]
+    lines = [
+        [Cell(capital(c.demand)), results.get(c.status, other), Cell(c.text, is_prose=True)] for c in checks
+    ]
+    return Table(titles, lines, role="verdicts")

@@ -31,10 +31,8 @@ def pending_periods(report: Report, most: int = MOST_PERIODS) -> Table:
     )
     found = {row["period"]: row for row in rows(periods)}
     for row in rows(results.estimates, model=report.lead):
-        metric = row["metric"]
-        found[row["period"]].update(
-            {metric: row["value"], f"{metric}_low": row["low"], f"{metric}_high": row["high"]}
-        )
+        for end, key in (("", "value"), ("_low", "low"), ("_high", "high")):
+            found[row["period"]][row["metric"] + end] = row[key]
 
     def name(row: Row) -> Cell:
         note = w.say("failed a check") if row["fault"] else ""
@@ -46,9 +44,7 @@ def pending_periods(report: Report, most: int = MOST_PERIODS) -> Table:
         w.say(PERIODS[pending.every]): name,
         w.say("Pending"): count(report, "rows"),
         w.say("Average score"): figure(report, "mean_score"),
-    }
-    columns |= {
-        w.say(_ESTIMATED[key]): with_interval(report, key, None if key == "auc" else 0) for key in shown
+        **{w.say(_ESTIMATED[key]): with_interval(report, key, None if key == "auc" else 0) for key in shown},
     }
     has = {key for key in shown for row in found.values() if row[key] is not None}
     table = build(

@@ -25,11 +25,9 @@ def inputs(report: Report, fingerprints: bool = False) -> list[tuple[str, str]]:
         "{read} read, {used} used", read=w.count(description.rows_read), used=w.count(description.rows_used)
     )
     left_out = [notes.left_out(w, why, n) for why, n in description.excluded.items()]
-    outcome = (
-        N_("The column “{column}”, where “{label}” is the positive class")
-        if report.is_binary
-        else N_("The column “{column}”")
-    )
+    outcome = N_("The column “{column}”")
+    if report.is_binary:
+        outcome = N_("The column “{column}”, where “{label}” is the positive class")
     if report.settings.lists_events:
         outcome = N_("A list of the {positives}. All {cases} that it lacks count as {negatives}")
     facts = [
@@ -46,12 +44,8 @@ def inputs(report: Report, fingerprints: bool = False) -> list[tuple[str, str]]:
         size = w.count(report.lead_figures["effective_n"])
         facts.append((w.say("Weights"), w.say(weights, column=column, size=size)))
     if description.groups_cases and (column := description.cluster_name):
-        facts.append(
-            (
-                w.say("Clusters"),
-                w.say("{some}, by “{column}”", some=w.clusters(description.clusters), column=column),
-            )
-        )
+        some = w.clusters(description.clusters)
+        facts.append((w.say("Clusters"), w.say("{some}, by “{column}”", some=some, column=column)))
     shortened = [(w.model(model), model) for model in report.models if w.model(model) != model]
     return facts + shortened[: None if fingerprints else MOST_MODELS]
 

@@ -6,7 +6,6 @@ from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple
 
-from reportgen.charts.layout.sheet import lay_out
 from reportgen.document.blocks import Ruler
 from reportgen.document.office.grids import Grid
 from reportgen.document.office.pieces import RULER, Figure, Text
@@ -137,18 +136,14 @@ class Arranger:
         elif width < _LEAST_TEXT:
             height = math.inf
         else:
-            first, last, inset = (
-                type.styles[item.lines[0].style],
-                type.styles[item.lines[-1].style],
-                2 * INSET * is_callout(item),
-            )
+            first, last = (type.styles[item.lines[end].style] for end in (0, -1))
+            inset = 2 * INSET * is_callout(item)
             height = type.height(item.lines, width - inset) + inset - (first.before + last.after) * size
         return _Size(height, height)
 
     def _measure_chart(self, figure: Figure) -> _Size:
         """Rows and a key need their room, whatever height is asked for."""
-        built = figure.sized(400, _LEAST_CHART[1]).built
-        sheet = lay_out(built.required(), built.view.measure)
+        sheet = figure.sized(400, _LEAST_CHART[1]).sheet
         if sheet.plot.y.ticks:
             least = max(sheet.height, sheet.height - sheet.inner[1] + 130)
             return _Size(least, max(least, _TALLEST_CHART))

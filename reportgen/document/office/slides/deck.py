@@ -11,7 +11,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 
 from reportgen.charts import theme
-from reportgen.charts.layout.sheet import Sheet, lay_out
+from reportgen.charts.layout.sheet import Sheet
 from reportgen.document import page_one
 from reportgen.document.blocks import Block, Ruler
 from reportgen.document.branding import Brand
@@ -31,10 +31,8 @@ from reportgen.document.writers.rulers import RulerDrawing
 from reportgen.evaluation.results import Results
 
 _LABEL, _FOOTER = 12, 9  # The sizes of the section's name and of the footer.
-_LARGEST_TITLE, _USUAL_TITLE = (
-    32,
-    22,
-)  # Titles share a size, but one long title shrinks alone below the usual.
+# Titles share a size, but one long title shrinks alone below the usual.
+_LARGEST_TITLE, _USUAL_TITLE = 32, 22
 _SLIDE_NUMBER = "{B6F15528-21DE-4FAA-801E-634DDDAF4B2B}"  # Any id will do for a field.
 
 
@@ -108,21 +106,17 @@ class _Deck:
         place, lettering = self._master.title, self._master.title_lettering
         width, height = (full - 2 * inset for full, inset in zip(place[2:], lettering.insets, strict=True))
         size, bold = min(lettering.size, _LARGEST_TITLE), line(title.text, "minor")
-        while (
-            size > 9
-            and Type(size / STYLES["minor"].scale, lettering.stretch).rows(bold, width) * size * 1.2
-            > height + 2
-        ):
+        unit = Type(1 / STYLES["minor"].scale, lettering.stretch)
+        while size > 9 and unit.times(size).rows(bold, width) * size * 1.2 > height + 2:
             size -= 1
         return size
 
     def _list_notes_master(self) -> None:
         """python-pptx adds one without listing it, which Keynote refuses."""
         deck = self._master.deck
+        is_listed = find(deck.element, "p:notesMasterIdLst")
         for key, relation in deck.part.rels.items():
-            if relation.reltype == RELATIONSHIP_TYPE.NOTES_MASTER and not find(
-                deck.element, "p:notesMasterIdLst"
-            ):
+            if relation.reltype == RELATIONSHIP_TYPE.NOTES_MASTER and not is_listed:
                 listed = f'<p:notesMasterIdLst><p:notesMasterId r:id="{key}"/></p:notesMasterIdLst>'
                 deck.element[1:1] = _parsed(listed)
 
@@ -211,13 +205,10 @@ class _Slide:
             case Grid():
                 place, own = headed(item.caption), item.fitted(type, rect.width) or type
                 place = place._replace(height=sum(item.heights(own, rect.width)))
-                self._add_frame(
-                    "Table", item.description, place, "table", self._pen.table(item, own, rect.width)
-                )
+                self._add_frame("table", item.description, place, self._pen.table(item, own, rect.width))
                 if item.note:
-                    self.add_text(
-                        item.note, type, place.between(place.bottom + 3, max(rect.bottom, place.bottom + 9))
-                    )
+                    below = place.between(place.bottom + 3, max(rect.bottom, place.bottom + 9))
+                    self.add_text(item.note, type, below)
 
     def add_text(self, lines: Sequence[Line], type: Type, rect: Rect, is_boxed: bool = False) -> None:
         pen = self._pen
@@ -225,11 +216,11 @@ class _Slide:
         look = preset("rect") + pen.fill(theme.PANEL if is_boxed else None)
         self._add(Shape(rect, look, body).xml(pen, "p", next(self._ids)))
 
-    def _add_frame(self, name: str, alt: str, rect: Rect, kind: str, content: str) -> None:
+    def _add_frame(self, kind: str, alt: str, rect: Rect, content: str) -> None:
         key, uri = next(self._ids), f"{NAMESPACES['a'].removesuffix('main')}{kind}"
         self._add(
             f"<p:graphicFrame><p:nvGraphicFramePr>"
-            f'<p:cNvPr id="{key}" name="{name} {key}" descr="{escaped(alt)}"/>'
+            f'<p:cNvPr id="{key}" name="{kind.title()} {key}" descr="{escaped(alt)}"/>'
             f"<p:cNvGraphicFramePr/><p:nvPr/></p:nvGraphicFramePr><p:xfrm>{self._pen.place(rect)}</p:xfrm>"
             f'<a:graphic><a:graphicData uri="{uri}">{content}</a:graphicData></a:graphic></p:graphicFrame>'
         )
@@ -239,18 +230,12 @@ class _Slide:
         rect = rect._replace(width=sheet.plot.width * scale, height=sheet.height * scale)
         pen, whole = self._pen.for_charts(scale), Rect(0, 0, sheet.plot.width, sheet.height)
         if chart := NativeChart.of(sheet, self._report.words):
-            self._add_frame(
-                "Chart", alt, rect, "chart", f'<c:chart r:id="{chart.add_to(self._slide, pen)}"/>'
-            )
+            self._add_frame("chart", alt, rect, f'<c:chart r:id="{chart.add_to(self._slide, pen)}"/>')
             return
         ground = Shape(whole, preset("rect") + pen.fill(theme.WHITE if pen.is_on_white else None))
+        origin = rect.left / scale, rect.top / scale
         shapes = [
-            shape._replace(
-                rect=shape.rect._replace(
-                    left=shape.rect.left + rect.left / scale, top=shape.rect.top + rect.top / scale
-                )
-            )
-            for shape in (ground, *Sketch(sheet, pen).everything())
+            one._replace(rect=one.rect.moved(*origin)) for one in (ground, *Sketch(sheet, pen).everything())
         ]
         key, place = next(self._ids), self._pen.place(rect)
         within = place.replace("a:off", "a:chOff").replace("a:ext", "a:chExt")
@@ -263,14 +248,9 @@ class _Slide:
 
 def _drawn(figure: Figure, rect: Rect) -> Sheet:
     """A chart's pixel is a slide's point. One that can't be that short is drawn wider, to be scaled down."""
-
-    def laid_out(width: float, height: float) -> Sheet:
-        built = figure.sized(width, height).built
-        return lay_out(built.required(), built.view.measure)
-
-    sheet = laid_out(rect.width, rect.height)
+    sheet = figure.sized(rect.width, rect.height).sheet
     if sheet.height > rect.height + 1:  # Its key was added to the height.
-        sheet = laid_out(rect.width, 2 * rect.height - sheet.height)
+        sheet = figure.sized(rect.width, 2 * rect.height - sheet.height).sheet
     if sheet.height > rect.height + 1:
-        sheet = laid_out(rect.width * sheet.height / rect.height, 100)
+        sheet = figure.sized(rect.width * sheet.height / rect.height, 100).sheet
     return sheet

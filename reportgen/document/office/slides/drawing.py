@@ -12,6 +12,7 @@ from reportgen.document.office.text import ACCENT, BULLETS, INDENT, Line, Run, T
 from reportgen.frozen import frozen
 
 ALIGNS = {"left": "l", "center": "ctr", "right": "r"}
+_NO_RULE: tuple[str | None, float] = None, 0
 _NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid".
 
 
@@ -89,13 +90,10 @@ class Pen:
             f'<a:spcBef><a:spcPts val="{before}"/></a:spcBef><a:spcAft><a:spcPts val="{after}"/></a:spcAft>'
         )
         size, capitals = type.size * style.scale, ' cap="all"' * (line.style == "eyebrow")
-        runs = "".join(
-            self.run(
-                run._replace(bold=run.bold or style.bold, colour=run.colour or style.colour), size, capitals
-            )
-            for run in line.runs
-            if run.text
+        styled = (
+            run._replace(bold=run.bold or style.bold, colour=run.colour or style.colour) for run in line.runs
         )
+        runs = "".join(self.run(run, size, capitals) for run in styled if run.text)
         start = f'<a:pPr marL="{indent}" indent="{-indent}" algn="{ALIGNS[align]}">{spacing}{bullet}</a:pPr>'
         return f"<a:p>{start}{runs or self.letters(size, False, '', 'endParaRPr')}</a:p>"
 
@@ -117,21 +115,19 @@ class Pen:
 
     def _cell(self, cell: GridCell, grid: Grid, type: Type, row: int) -> str:
         def under(place: int) -> tuple[str | None, float]:
-            return (
-                (None, 0)
-                if place < 0
-                else (theme.INK, 1)
-                if grid.has_titles and not place
-                else (theme.PALE, 0.5)
-            )
+            return (theme.INK, 1) if grid.has_titles and not place else (theme.PALE, 0.5)
 
         # PowerPoint wants a rule from the cells on both sides of it.
-        edges = {"lnL": under(-1), "lnR": under(-1), "lnT": under(row - 1), "lnB": under(row)}
+        edges = {
+            "lnL": _NO_RULE,
+            "lnR": _NO_RULE,
+            "lnT": under(row - 1) if row else _NO_RULE,
+            "lnB": under(row),
+        }
         if grid.is_tiled:
-            edges = dict.fromkeys(edges, (None, 0) if self.master.is_dark else (theme.WHITE, 3))
-        look = "".join(self.stroke(*edge, tag=side) for side, edge in edges.items()) + self.fill(
-            cell.fill or None
-        )
+            edges = dict.fromkeys(edges, _NO_RULE if self.master.is_dark else (theme.WHITE, 3))
+        look = "".join(self.stroke(*edge, tag=side) for side, edge in edges.items())
+        look += self.fill(cell.fill or None)
         side, above = self.emu(SIDE * type.size), self.emu(grid.padding * type.size)
         left = side + self.emu(cell.indent * type.size)
         anchor = "b" if grid.has_titles and not row else "ctr" if grid.has_titles else "t"

@@ -36,6 +36,9 @@ class Rect(NamedTuple):
     def bottom(self) -> float:
         return self.top + self.height
 
+    def moved(self, across: float, down: float) -> "Rect":
+        return self._replace(left=self.left + across, top=self.top + down)
+
     def between(self, top: float, bottom: float) -> "Rect":
         return self._replace(top=top, height=bottom - top)
 
@@ -201,10 +204,8 @@ class Master:
 
     def _lettering(self, shape: Any, kind: str, style: str) -> Lettering:
         master = self._master.element
-        own = [
-            *([] if shape is None else [shape.element]),
-            *find(master, f"//p:sp[.//p:ph/@type = '{kind}']"),
-        ]
+        own = [] if shape is None else [shape.element]
+        own += find(master, f"//p:sp[.//p:ph/@type = '{kind}']")
         levels = [level for one in own for level in find(one, "p:txBody/a:lstStyle/a:lvl1pPr/a:defRPr")]
         levels += find(master, f"p:txStyles/p:{style}/a:lvl1pPr/a:defRPr")
         if not self.passes_on_styles:

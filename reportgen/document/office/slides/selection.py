@@ -197,13 +197,8 @@ class _Chooser:
             headings = [one for one in entry.headings if one not in said]
             said += headings
             for item in shown[entry]:
-                last = groups[-1][-1] if groups else None
-                if (
-                    isinstance(last, Text)
-                    and isinstance(item, Text)
-                    and not headings
-                    and _runs_on(last, item)
-                ):
+                last = groups[-1][-1] if groups and not headings else None
+                if isinstance(last, Text) and isinstance(item, Text) and _runs_on(last, item):
                     groups[-1][-1] = Text((*last.lines, *item.lines))
                 else:
                     groups.append([*headings, item])
@@ -211,10 +206,8 @@ class _Chooser:
         return groups
 
     def page(self) -> Page:
-        groups = self._groups(self._shown)
-        arrangement = self._arranger.arrange(groups, _SIZES) or self._arranger.arrange(
-            groups, range(9, 0, -1)
-        )
+        groups, arrange = self._groups(self._shown), self._arranger.arrange
+        arrangement = arrange(groups, _SIZES) or arrange(groups, range(9, 0, -1))
         assert arrangement
         carried = {entry.place for entry in self._carried}
         left_out = [one for one in self._entries if one not in self._shown and one.place not in carried]

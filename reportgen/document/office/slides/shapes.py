@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reportgen.charts import theme
 from reportgen.charts.layout.axes import Axis
-from reportgen.charts.layout.plot import XY, Box, Dot, Margin, Plot, Rule, Text
+from reportgen.charts.layout.plot import XY, Box, Dot, Line, Margin, Plot, Rule, Text
 from reportgen.charts.layout.sheet import Sheet
 from reportgen.charts.layout.text_measure import TextMeasure
 from reportgen.document.branding import Brand
@@ -65,9 +65,8 @@ class Sketch:
         for band in plot.bands:
             edge = [*zip(band.x, band.y, strict=True), *reversed([*zip(band.x, band.y2, strict=True)])]
             yield self._path(edge, self._pen.fill(band.colour, BAND_OPACITY) + self._pen.stroke(None), True)
-        yield from self.marks(plot.rules)
-        for line in plot.lines:
-            yield self._line([*zip(line.x, line.y, strict=True)], line.colour, line.width, line.dash)
+        yield from map(self._line, plot.rules)
+        yield from map(self._line, plot.lines)
         yield from self.marks([*plot.dots, *plot.texts, *self.tick_labels(), *self.titles()])
 
     def marks(self, marks: Sequence[Box | Rule | Dot | Text]) -> Iterator[Shape]:
@@ -78,9 +77,7 @@ class Sketch:
                     corners = self._at([(mark.x, mark.y), (mark.x2, mark.y2)])
                     yield Shape(_around(corners), preset("rect") + pen.fill(mark.colour) + pen.stroke(None))
                 case Rule():
-                    yield self._line(
-                        [(mark.x, mark.y), (mark.x2, mark.y2)], mark.colour, mark.width, mark.dash
-                    )
+                    yield self._line(mark)
                 case Dot():
                     ((x, y),), size = self._at([(mark.x, mark.y)]), sqrt(mark.size)
                     look = preset(MARKERS[mark.shape][0]) + marker_look(pen, mark.colour, mark.ring)
@@ -95,22 +92,24 @@ class Sketch:
             Text(across.low, at, text, align="right", dx=-6) for at, text in up.ticks.items() if y
         ]
 
-    def titles(self, x: bool = True, y: bool = True) -> list[Text]:
+    def titles(self) -> list[Text]:
         def of(axis: Axis) -> Sequence[str]:
             return axis.titles[:1] if axis.ticks else ()
 
         across, up, edge = self._sheet.plot.x, self._sheet.plot.y, 7 - self._sheet.margin.left
-        below = [Text(across.at(0.5), up.low, text, align="center", dy=29) for text in of(across) if x]
+        below = [Text(across.at(0.5), up.low, text, align="center", dy=29) for text in of(across)]
         return below + [
-            Text(across.low, up.at(0.5), text, align="center", dy=edge, angle=-90) for text in of(up) if y
+            Text(across.low, up.at(0.5), text, align="center", dy=edge, angle=-90) for text in of(up)
         ]
 
     def _at(self, points: Sequence[XY]) -> list[XY]:
         left, top, *_ = self._sheet.margin
         return [(x + left, y + top) for x, y in self._sheet.pixels(points).tolist()]
 
-    def _line(self, points: Sequence[XY], colour: str, width: float, dash: Sequence[int]) -> Shape:
-        return self._path(points, self._pen.fill(None) + self._pen.stroke(colour, width, dash))
+    def _line(self, line: Rule | Line) -> Shape:
+        return self._path(
+            line.path, self._pen.fill(None) + self._pen.stroke(line.colour, line.width, line.dash)
+        )
 
     def _path(self, points: Sequence[XY], look: str, is_closed: bool = False) -> Shape:
         rect, emu = _around(places := self._at(points)), self._pen.emu

@@ -6,7 +6,6 @@ from io import BytesIO
 from PIL import Image
 
 from reportgen import charts
-from reportgen.charts.layout.sheet import lay_out
 from reportgen.charts.render.images import rasterised
 from reportgen.document import page_one
 from reportgen.document.blocks import Block, Choices, Ruler
@@ -15,15 +14,7 @@ from reportgen.document.office import package
 from reportgen.document.office.grids import Grid
 from reportgen.document.office.pieces import RULER, Abreast, Figure, Piece, Text, masthead, pieces
 from reportgen.document.office.text import Line, Type, line
-from reportgen.document.office.word.markup import (
-    GAP,
-    GUTTER,
-    TAB,
-    Markup,
-    field,
-    gap,
-    word_only_field,
-)
+from reportgen.document.office.word.markup import GAP, GUTTER, TAB, Markup, field, gap, word_only_field
 from reportgen.document.office.word.stationery import Stationery, parsed
 from reportgen.document.report import Report
 from reportgen.document.writers.rulers import RulerDrawing
@@ -110,14 +101,10 @@ class _Writer:
                 markup.paragraph(line(outline.title(name), "eyebrow"), self._type, _NEW_PAGE * is_new_page)
             )
             sections.append(markup.styled("headline", heading, under_name))
-            if (
-                rest[1:]
-                and isinstance(rest[0], Text)
-                and not isinstance(rest[1], Text)
-                and rest[0].lines[-1].style == ""
-            ):
-                sections.append(markup.paragraph(rest[0].lines[0], self._type, "<w:keepNext/>"))
-                del rest[0]  # A heading and its one paragraph would be stranded without what they introduce.
+            match rest:  # A heading and its one paragraph would be stranded without what they introduce.
+                case [Text((Line(style="") as opening,)), exhibit, *_] if not isinstance(exhibit, Text):
+                    sections.append(markup.paragraph(opening, self._type, "<w:keepNext/>"))
+                    del rest[0]
             sections += (self._set(piece, self._type, self._stationery.width) for piece in rest)
         return headings, sections
 
@@ -220,9 +207,8 @@ def _titled(piece: Piece) -> Piece:
 def _height(piece: Piece, type: Type, width: float) -> float:
     match piece:
         case Text(lines):
-            return type.height(lines, width) + {"callout": 12 + 1.5 * GAP, "masthead": 6}.get(
-                lines[0].style, 0
-            )
+            frame = {"callout": 12 + 1.5 * GAP, "masthead": 6}.get(lines[0].style, 0)
+            return type.height(lines, width) + frame
         case Grid():
             return piece.height(type, width) + 2 + GAP * (not piece.note)
         case Abreast(left, right):
@@ -230,8 +216,7 @@ def _height(piece: Piece, type: Type, width: float) -> float:
                 sum(_height(one, type, (width - GUTTER) / 2) for one in side) for side in (left, right)
             )
         case Figure():
-            built = piece.sized(width / _PIXEL).built
-            drawn = lay_out(built.required(), built.view.measure).height * _PIXEL
+            drawn = piece.sized(width / _PIXEL).sheet.height * _PIXEL
             return type.height([piece.heading], width) + drawn + type.size * 0.4
         case _:
             return RULER[1] * _PIXEL + type.size * 0.4

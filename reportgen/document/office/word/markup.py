@@ -69,9 +69,8 @@ class Markup:
             bullet = self._stationery.bullets[line.tone]
             look += f'<w:numPr><w:ilvl w:val="0"/><w:numId w:val="{bullet}"/></w:numPr>'
         mark = ""
-        if (
-            type.size != self._stationery.type.size
-        ):  # The paragraph's mark sizes its bullet and its last line.
+        if type.size != self._stationery.type.size:
+            # The paragraph's mark sizes its bullet and its last line.
             style = type.styles[line.style]
             mark = f"<w:rPr>{_size(type.size * style.scale)}</w:rPr>"
             if line.style != "cell":
@@ -163,9 +162,8 @@ class Markup:
         return _table(look, widths, "".join(rows))
 
     def _cell(self, cell: GridCell, width: float, type: Type, anchor: str, keep: bool) -> str:
-        look = "<w:keepNext/>" * keep + f'<w:ind w:left="{twips(cell.indent * type.size)}"/>' * bool(
-            cell.indent
-        )
+        look = "<w:keepNext/>" * keep
+        look += f'<w:ind w:left="{twips(cell.indent * type.size)}"/>' * bool(cell.indent)
         look += f'<w:jc w:val="{cell.align}"/>' * (cell.align != "left")
         own = (shading(cell.fill) if cell.fill else "") + (anchor and f'<w:vAlign w:val="{anchor}"/>')
         text = "".join(self.paragraph(one, type, look) for one in cell.lines)

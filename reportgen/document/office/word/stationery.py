@@ -25,6 +25,7 @@ from reportgen.settings import Settings
 
 TABLE_STYLE = "Report Table"
 _PAPERS = {"A4": (210, 297, 18), "Letter": (215.9, 279.4, 20.9)}  # Width, height and side margins, in mm.
+_MARGINS = {"top_margin": 15, "bottom_margin": 19, "header_distance": 8, "footer_distance": 9, "gutter": 0}
 _PREFIXES = "w", "w14", "wp", "a", "pic", "r"
 _LEAST_TEXT = 250  # Points, each way.
 _TABLES_BODY = 10  # Points. Tables are wide, so their text doesn't grow with a larger body text.
@@ -89,11 +90,8 @@ class Stationery:
             raise InputError(f"Can't use word_styles {path!r}: its pages leave under 9 cm for the text.")
 
     def _make_ours(self, settings: Settings) -> None:
-        part, styles, options = (
-            self.document.part,
-            self.document.styles.element,
-            self.document.settings.element,
-        )
+        part = self.document.part
+        styles, options = part.styles.element, part.settings.element
         package.drop_relations(part, "stylesWithEffects", "customXml", "webSettings")
         Theme(part).make_ours(settings)
         remove(part.numbering_part.element, "*")
@@ -111,10 +109,8 @@ class Stationery:
         body, part = self.document.element.body, self.document.part
         page = body.get_or_add_sectPr()
         for reference in reversed(find(body, "w:p//w:sectPr/*[@r:id and @w:type]")):
-            if not any(
-                (one.tag, one.get(qn("w:type"))) == (reference.tag, reference.get(qn("w:type")))
-                for one in page
-            ):
+            place = reference.tag, reference.get(qn("w:type"))
+            if place not in [(one.tag, one.get(qn("w:type"))) for one in page]:
                 page.insert(0, reference)
         if find(body, "w:p//w:sectPr"):
             remove(page, "w:pgNumType | w:type")
@@ -134,14 +130,7 @@ class Stationery:
         self.theme, self._styles = Theme(self.document.part), self.document.styles.element
         page, (width, height, side) = self.document.sections[-1], _PAPERS[settings.paper]
         ours = {"page_width": width, "page_height": height, "left_margin": side, "right_margin": side}
-        ours |= {
-            "top_margin": 15,
-            "bottom_margin": 19,
-            "header_distance": 8,
-            "footer_distance": 9,
-            "gutter": 0,
-        }
-        for name, length in ours.items():
+        for name, length in (ours | _MARGINS).items():
             if getattr(page, name) is None:
                 setattr(page, name, Mm(length))
         self.width = (page.page_width - page.left_margin - page.right_margin - page.gutter) / Pt(1)
