@@ -1,9 +1,10 @@
-"""Where time or memory could jump: many segments on an engine, a job's history, and --exact.
+"""Where time or memory could jump: many segments on an engine, a job's history and outcomes, and --exact.
 
 Each figure is a whole command's. The ratios are from this one run.
 """
 
 import argparse
+import shutil
 import sqlite3
 import sys
 import tempfile
@@ -39,6 +40,12 @@ class Bench:
 
     def metrics(self, package, path, *flags):
         return self.run(package, "metrics", path, *COLUMNS, *flags, "--format", "csv")
+
+    def weekly_job(self, package, **keys):
+        keys |= {"actual": "actual", "score": "score", "by": "segment", "time": "day"}
+        keys |= {"window": "last complete week", "output": "report.json"}
+        (job := self.folder / "job.toml").write_text("".join(f"{k} = '{v}'\n" for k, v in keys.items()))
+        return self.run(package, "run", job, "--dry-run", "--as-of", MONDAY)
 
     def write(self, rows, segments):
         (path := self.folder / f"{rows}-{segments}").mkdir(exist_ok=True)
@@ -146,17 +153,43 @@ def history(bench, postgres):
         "A week's job on", "Rows stored", "The week alone, s", "Three years, s", "Ratio", "Released, ratio"
     )
     for number, (name, (write, rows)) in enumerate(stores.items()):
-        runs, job = [], bench.folder / "job.toml"
+        runs = []
         for days in (7, DAYS):
             source = write(bench.folder / f"store-{number}-{days}", daily(bench.scaled(rows), days))
-            keys = {"source": source, "actual": "actual", "score": "score", "by": "segment", "time": "day"}
-            keys |= {"window": "last complete week", "output": "report.json"}
-            keys |= {"table": "reportgen_cliffs"} if source == postgres else {}
-            job.write_text("".join(f"{key} = '{value}'\n" for key, value in keys.items()))
-            command = ("run", job, "--dry-run", "--as-of", MONDAY)
-            runs.append([bench.run(package, *command) for package in (bench.checkout, bench.released)])
+            keys = {"source": source} | ({"table": "reportgen_cliffs"} if source == postgres else {})
+            runs.append([bench.weekly_job(package, **keys) for package in (bench.checkout, bench.released)])
         seconds = (f"{ours.seconds:.2f}" for ours, _ in runs)
         line(name, f"{bench.scaled(rows) * DAYS:,}", *seconds, *map(ratio, *runs))
+
+
+def late_outcomes(bench):
+    """Each day's predictions have a folder, and so do its outcomes unless those are in one file."""
+    rows = bench.scaled(20_000)
+    number = pl.int_range(rows) + rows * pl.col("day").cast(pl.Int64)
+    kinds = {
+        "Numbered cases": (number, True),
+        "Numbered cases, outcomes in one file": (number, False),
+        "Random text ids, outcomes in one file": (number.hash().cast(pl.String), False),
+        "The same customers every day": (pl.int_range(rows), True),
+    }
+    header("A week's job with outcomes joined", "Rows stored", "The week alone, s", "Three years, s", "Ratio")
+    for name, (ids, in_folders) in kinds.items():
+        runs = []
+        for count in (7, DAYS):
+            days = [
+                (day, frame.with_columns(day=day).with_columns(id=ids)) for day, frame in daily(rows, count)
+            ]
+            source = as_folders(bench.folder / "scores", ((d, f.drop("day", "actual")) for d, f in days))
+            later = [(day, frame.select("id", "actual")) for day, frame in days]
+            if in_folders:
+                outcomes = as_folders(bench.folder / "later", later)
+            else:
+                outcomes = bench.folder / "later" / "all.parquet"
+                pl.concat(frame for _, frame in later).write_parquet(outcomes, compression="lz4", mkdir=True)
+            runs.append(bench.weekly_job(bench.checkout, source=source, outcomes=outcomes, id="id"))
+            for folder in ("scores", "later"):
+                shutil.rmtree(bench.folder / folder)
+        line(name, f"{rows * DAYS:,}", *(f"{run.seconds:.2f}" for run in runs), ratio(*runs))
 
 
 def exact(bench):
@@ -177,11 +210,12 @@ def exact(bench):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit", help="the release to compare with")
-    parser.add_argument("--only", choices=["segments", "history", "exact"])
+    parser.add_argument("--only", choices=["segments", "history", "outcomes", "exact"])
     parser.add_argument("--scale", type=float, default=1, help="the share of the rows to use")
     parser.add_argument("--postgres", help="a database in which to replace the table reportgen_cliffs")
     options = parser.parse_args()
-    parts = {"segments": segments, "history": lambda bench: history(bench, options.postgres), "exact": exact}
+    parts = {"segments": segments, "history": lambda bench: history(bench, options.postgres)}
+    parts |= {"outcomes": late_outcomes, "exact": exact}
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), options.commit, options.scale)
         for name in [options.only] if options.only else parts:

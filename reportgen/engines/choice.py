@@ -37,12 +37,12 @@ def _open(
     room = Room(settings, options)
     engine = _remote_engine(frame, settings, options, room)
     if engine is None:
-        source = opening.open_predictions(frame, settings, options)
+        source = opening.open_table(frame, settings, options)
         if settings.engine == "memory" or (settings.engine == "auto" and _fits(frame, source, room)):
-            return Rows(settings, options, opening.joined(source, settings, options), is_shared)
+            return Rows(settings, options, opening.joined(source, settings, options, frame), is_shared)
         from reportgen.engines.backends.streaming import Streaming
 
-        engine = Streaming(source)
+        engine = Streaming(source, partial(opening.open_table, frame, settings))
     from reportgen.engines.dataset import open_in_place
 
     return Rows(settings, options, (engine, open_in_place(engine, settings, options)), is_shared)

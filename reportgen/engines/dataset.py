@@ -15,12 +15,11 @@ from reportgen.evaluation.plan import Plan
 from reportgen.metrics import REGISTRY
 from reportgen.settings import Settings
 from reportgen.sources.columns.roles import ModelRoles, Roles
-from reportgen.sources.formats.opening import outcomes_options
 from reportgen.sources.formats.options import ReadOptions
 from reportgen.sources.joins.backend import Relation
-from reportgen.sources.joins.outcomes import with_outcomes
 from reportgen.sources.parsing.labels import key
 from reportgen.sources.predictions import CLUSTER, SIZES, Note
+from reportgen.sources.pushdown.outcomes import joined
 from reportgen.sources.structure.recognition import with_structure
 
 
@@ -63,9 +62,10 @@ def open_in_place(engine: Engine, settings: Settings, options: ReadOptions) -> R
         raise _unnamed(engine)
     if not settings.joins_outcomes:
         return relation
-    later = engine.open(settings.outcomes or settings.source, outcomes_options(settings, options))
     engine.progress.task = "matching the outcomes"
-    relation = with_outcomes(engine, relation, later, settings)
+    relation = joined(
+        engine, relation, lambda how: engine.open(how.locations(settings), how), settings, options
+    )
     return replace(relation, source=relation.source.unordered())
 
 

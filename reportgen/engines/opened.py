@@ -55,14 +55,15 @@ class Opened:
     def __init__(self, settings: Settings, open_rows: Callable[[Extent | None], Rows]) -> None:
         self.settings, self._open_rows = settings, open_rows
         self._rows: dict[Extent | None, Rows] = {}
-        self._first = open_rows(extent := Extent.of(settings, settings.window_days))
-        self._rows[extent], self.source = self._first, self._first.source
+        self.source = self._within(Extent.of(settings, settings.window_days)).source
 
     def _within(self, extent: Extent | None) -> Rows:
-        if not self.source.is_partial:  # It has every row, and may be a pipe that can't be read again.
-            return self._first
         if extent not in self._rows:
-            self._rows[extent] = self._open_rows(extent)
+            whole = next((rows for rows in self._rows.values() if not rows.source.is_partial), None)
+            try:
+                self._rows[extent] = whole or self._open_rows(extent)
+            except PartialSourceError:
+                self._rows[extent] = self._within(None)
         return self._rows[extent]
 
     def _working(self, window: Window, work: Callable[[Rows], T]) -> T:

@@ -14,7 +14,7 @@ from reportgen.sources.formats import databases
 from reportgen.sources.formats.options import ReadOptions, driver
 from reportgen.sources.joins.backend import Frame, Relation, placed
 from reportgen.sources.limits import IN_MEMORY_ROWS
-from reportgen.sources.pushdown.scans import on_days
+from reportgen.sources.pushdown.scans import in_ranges
 from reportgen.sources.source import read_errors
 
 _TABLES = "SELECT table_schema, table_name FROM information_schema.tables"
@@ -63,7 +63,7 @@ class DuckDB(Engine):
             schema = found.select(", ".join(usable)).limit(0).pl().schema
             names = ", ".join(f"#{at + 1} AS {placed(at)}" for at in range(len(schema)))
             origin = databases.origin(options, name)
-            return on_days(remote(name, schema, found.select(names), origin, self._path), options.extent)
+            return in_ranges(remote(name, schema, found.select(names), origin, self._path), options.extent)
 
     def needs_bins(self, rows: int) -> bool:
         is_cramped = rows > Engine.most_unbinned and rows * _ROW_BYTES > free_bytes() / 2

@@ -21,7 +21,7 @@ from reportgen.sources.formats.secrets import scrub
 from reportgen.sources.formats.spark_ml import with_class_names
 from reportgen.sources.joins.backend import Frame, Relation, placed
 from reportgen.sources.parsing.numbers import NO_NUMBER
-from reportgen.sources.pushdown.scans import on_days
+from reportgen.sources.pushdown.scans import in_ranges
 
 # By Spark's names for them. Any other type is nested, and no role can take it.
 _TYPES: dict[str, Any] = {
@@ -94,7 +94,7 @@ class Spark(Engine):
             # Text under a collation can't be joined to other text, and may hide a spelling in a group.
             collated = [f.name for f in frame.schema if getattr(f.dataType, "collation", _BYTES) != _BYTES]
             frame = frame.withColumns({name: self._functions.col(name).cast("string") for name in collated})
-            relation = on_days(remote(loaded.name, schema, frame, loaded.origin), options.extent)
+            relation = in_ranges(remote(loaded.name, schema, frame, loaded.origin), options.extent)
             return with_class_names(self, relation, fields, options, self._unpack)
 
     def _unpack(self, frame: Frame, vector: Field, column: str, names: Sequence[str]) -> Frame:

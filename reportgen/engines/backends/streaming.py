@@ -17,7 +17,6 @@ from reportgen.settings import Settings
 from reportgen.sources.cleaning import checks, typed_rows
 from reportgen.sources.cleaning.profile import Profile
 from reportgen.sources.columns.roles import Roles
-from reportgen.sources.formats.opening import open_locations
 from reportgen.sources.formats.options import ReadOptions
 from reportgen.sources.joins import ids
 from reportgen.sources.joins.backend import Backend, Frame, Relation
@@ -39,15 +38,15 @@ class Streaming(Engine):
     title = "Polars streaming"
     has_rows = is_in_process = True
 
-    def __init__(self, opened: Source) -> None:
+    def __init__(self, predictions: Source, open_table: Callable[[ReadOptions], Source]) -> None:
         super().__init__()
-        self._opened = opened
-        self._sources: list[Source] = []
+        self._predictions, self._open_table = predictions, open_table
+        self._sources: list[Source] = []  # The predictions, and any outcomes.
         self._scratch = Scratch()
 
     def open(self, locations: Sequence[str], options: ReadOptions) -> Relation:
-        source = open_locations(locations, options) if options.for_outcomes else self._opened
-        self._sources.append(source)
+        source = self._open_table(options) if self._sources else self._predictions
+        self._sources = [self._predictions, *[source] * options.for_outcomes]
         # Like the readers that can't be lazy, a join leaves out unneeded columns.
         return Relation.local(source, options.needs)
 

@@ -119,8 +119,7 @@ def read_sqlite(path: Path, options: ReadOptions) -> Source:
             [s if s in found else w for s, w in zip(stems, found, strict=True)], name, options
         )
         distinct = partial(_distinct, sql, lambda query: connection.execute(query, bound))
-        # A value of any type can be compared with text there.
-        table = Table(names, lambda at: quoted(found[at]), lambda _: str, distinct, bound.add, "BINARY")
+        table = Table(names, lambda at: quoted(found[at]), lambda _: object, distinct, bound.add, "BINARY")
         columns = ", ".join(quoted(found[at]) for at in needed.values())
         condition = table.condition(options.extent)
         cursor = connection.execute(f"SELECT {columns} FROM {_meeting(sql, condition)}", bound)

@@ -96,9 +96,8 @@ def _matching(pattern: Path, location: str) -> list[File]:
 
 
 def _in_folder(folder: Path) -> list[Path]:
-    visible = [
-        p for p in sorted(folder.rglob("*")) if p.is_file() and not is_hidden(p.relative_to(folder).parts)
-    ]
+    depth = len(folder.parts)
+    visible = sorted(p for p in folder.rglob("*") if p.is_file() and not is_hidden(p.parts[depth:]))
     # Hadoop and Hive name their parts `part-00000` and `000000_0`.
     paths = [p for p in visible if format_of(p.name) or re.fullmatch(r"part-[\w-]+|\d+_\d+", p.name)]
     kinds = sorted({format_of(path.name) or "parts" for path in paths if not is_bookkeeping(path.as_posix())})
@@ -122,6 +121,5 @@ def _printable(name: str) -> str:
 
 
 def _named(paths: Sequence[Path], base: Path) -> list[File]:
-    return [
-        File(_printable(p.relative_to(base).as_posix()), format_of(p.name), p, p.parent.parts) for p in paths
-    ]
+    depth = len(base.parts)
+    return [File(_printable("/".join(p.parts[depth:])), format_of(p.name), p, p.parts[:-1]) for p in paths]

@@ -54,41 +54,35 @@ def read_options(settings: Settings, filter_columns: Sequence[str] = ()) -> Read
     )
 
 
-def open_predictions(frame: object, settings: Settings, options: ReadOptions) -> Source:
-    if frame is None:
-        return open_locations(settings.source, options)
+def open_table(frame: object, settings: Settings, options: ReadOptions) -> Source:
+    """The predictions or, as the options say, the outcomes."""
+    if frame is None or options.for_outcomes:
+        return open_locations(options.locations(settings), options)
     source = open_frame(frame, options)
-    return _on_days(source, options) if isinstance(frame, pl.LazyFrame) else source
+    return _in_ranges(source, options) if isinstance(frame, pl.LazyFrame) else source
 
 
-def _on_days(source: Source, options: ReadOptions) -> Source:
-    if not (options.extent and options.extent.time):
+def _in_ranges(source: Source, options: ReadOptions) -> Source:
+    if not (options.extent and options.extent.column):
         return source
     from reportgen.sources.joins.backend import Relation
-    from reportgen.sources.pushdown.scans import on_days
+    from reportgen.sources.pushdown.scans import in_ranges
 
-    return on_days(Relation.local(source), options.extent).source
-
-
-def outcomes_options(settings: Settings, options: ReadOptions) -> ReadOptions:
-    if not (settings.id and settings.actual_column):
-        raise InputError(
-            "To join the outcomes, name the shared column with --id and the outcome with --actual. "
-            "For a list of the positives' ids alone, give --missing-outcome negative in place of --actual."
-        )
-    return replace(options, table=settings.outcomes_table, query=settings.outcomes_query, for_outcomes=True)
+    return in_ranges(Relation.local(source), options.extent).source
 
 
-def joined(predictions: Source, settings: Settings, options: ReadOptions) -> Source:
+def joined(predictions: Source, settings: Settings, options: ReadOptions, frame: object = None) -> Source:
     """With the outcomes, if they are in another table."""
     if not settings.joins_outcomes:
         return predictions
     from reportgen.sources.joins.backend import Backend, Relation
-    from reportgen.sources.joins.outcomes import with_outcomes
+    from reportgen.sources.pushdown import outcomes
 
-    outcomes = open_locations(settings.outcomes or settings.source, outcomes_options(settings, options))
-    ours, theirs = (Relation.local(source, options.needs) for source in (predictions, outcomes))
-    return with_outcomes(Backend(), ours, theirs, settings).source
+    def opened(options: ReadOptions) -> Relation:
+        return Relation.local(open_table(frame, settings, options), options.needs)
+
+    ours = Relation.local(predictions, options.needs)
+    return outcomes.joined(Backend(), ours, opened, settings, options).source
 
 
 def filtered(source: Source, settings: Settings) -> Source:
@@ -111,7 +105,9 @@ def open_locations(locations: Sequence[str], options: ReadOptions) -> Source:
             if len(locations) > 1:
                 raise InputError(f"{whole.name} can't be combined with other sources. Give it alone.")
             return whole
-        for file in stores.list_objects(location) if "://" in location else list_files(location):
+        if location not in options.listed:
+            options.listed[location] = (stores.list_objects if "://" in location else list_files)(location)
+        for file in options.listed[location]:
             files.setdefault(file.place or file.name, file)  # One that two patterns match is still read once.
     if options.query:
         raise InputError(f"{options.flag('query')} needs a database as the source. Drop it to read a file.")
@@ -133,14 +129,13 @@ def _open_current(files: Mapping[str, File], options: ReadOptions) -> Source:
     }
     current = finding.current(stored, _glob, alone=len(stored) == len(files))
     if current.table and current.is_whole:
-        return _open_table(current.table, options)
+        return _open_lake(current.table, options)
     unused = stored.difference(current.files)
     return _within_extent([file for place, file in files.items() if place not in unused], options)
 
 
 def _within_extent(files: Sequence[File], options: ReadOptions) -> Source:
-    # What came through a pipe can't be opened again, should the other rows be needed after all.
-    if not options.extent or not all(file.place for file in files):
+    if not options.extent:
         return _combine(files, options)
     from reportgen.sources.pushdown.scans import files_within
 
@@ -150,7 +145,7 @@ def _within_extent(files: Sequence[File], options: ReadOptions) -> Source:
         kept = files_within(files, single(last.name, last.frame).schema, options.extent)
     source = _combine(kept, options)
     source = replace(source, files=_paths(files), is_partial=len(kept) < len(files))
-    return _on_days(source, options) if all(file.format in ("parquet", "ipc") for file in kept) else source
+    return _in_ranges(source, options) if all(file.format in ("parquet", "ipc") for file in kept) else source
 
 
 def _paths(files: Sequence[File]) -> tuple[Path, ...]:
@@ -176,12 +171,12 @@ def _open_whole(location: str, options: ReadOptions) -> Source | None:
 
         return read_warehouse(location, options)
     table = finding.table_at(location, _glob) if path != "-" else None
-    return _open_table(table, options) if table else None
+    return _open_lake(table, options) if table else None
 
 
-def _open_table(table: LakeTable, options: ReadOptions) -> Source:
+def _open_lake(table: LakeTable, options: ReadOptions) -> Source:
     source = single(table.name, table.scan(), lambda: [table.origin])
-    return _on_days(_with_class_names(source.unordered(), table.ml_fields, options), options)
+    return _in_ranges(_with_class_names(source.unordered(), table.ml_fields, options), options)
 
 
 def _with_class_names(source: Source, fields: Sequence[dict[str, Any]], options: ReadOptions) -> Source:

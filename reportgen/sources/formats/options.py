@@ -1,16 +1,20 @@
 """What a reader needs to know of the settings."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import field
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 from reportgen.errors import ReportgenError
 from reportgen.frozen import frozen
+from reportgen.settings import Settings
 from reportgen.sources.columns.names import fold
 from reportgen.sources.structure.vocabulary import may_be_read
 
 if TYPE_CHECKING:
+    from reportgen.sources.formats.files import File
     from reportgen.sources.pushdown.extent import Extent
 
 # Columns that can show what a score means, even though the settings don't name them.
@@ -29,10 +33,15 @@ class ReadOptions:
     scores: tuple[str, ...] = ()
     predicted: tuple[str, ...] = ()
     extent: "Extent | None" = None  # A reader may leave out other rows, and then says `is_partial`.
+    # Each location's files. Opened for another extent, it has the same ones, even if it was a pipe.
+    listed: "dict[str, list[File]]" = field(default_factory=dict, repr=False)
 
     def flag(self, setting: str) -> str:
         """The flag that gives the `table`, `sheet` or `query`, for a message."""
         return f"--outcomes-{setting.replace('sheet', 'table')}" if self.for_outcomes else f"--{setting}"
+
+    def locations(self, settings: Settings) -> Sequence[str]:
+        return (self.for_outcomes and settings.outcomes) or settings.source
 
     def needs(self, column: str) -> bool:
         """Whether a reader that can't be lazy should fetch this column."""
@@ -40,7 +49,7 @@ class ReadOptions:
         is_wanted = not self.wanted.isdisjoint(
             [fold(column), fold(column).partition("[")[0]]
         )  # `vector[yes]`
-        return not self.complete or is_wanted or is_telling
+        return not self.complete or is_wanted or is_telling or column == self.actual
 
 
 def driver(module: str, purpose: str, extra: str, package: str | None = None) -> ModuleType:

@@ -9,10 +9,12 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.sources.columns.names import Field
-from reportgen.sources.joins.backend import Backend, Frame, one_if
+from reportgen.sources.joins.backend import Backend, Frame, Relation, one_if
 from reportgen.sources.joins.matching import span_of
 from reportgen.sources.predictions import CLUSTER, CLUSTER_FOLD, FOLDS
+from reportgen.sources.source import PartialSourceError
 
+WHOLE = (pl.Int32, pl.Int64, pl.UInt32)  # The usual types of numbered ids.
 # Unicode's white space. Left to itself, each backend strips a different part of it.
 _SPACES = " \t\n\r\v\f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _WIDE = (nw.UInt64, nw.Int128, nw.UInt128)
@@ -92,6 +94,16 @@ def key(backend: Backend, rows: Frame, column: Field, role: str = "id") -> nw.Ex
     return whole.otherwise(nw.when(text != "").then(text))
 
 
+def loosely(relation: Relation, column: Field, as_number: bool) -> nw.Expr:
+    """Equal for ids whose keys can be, and for a few others. It takes no look at the rest of the ids."""
+    if not (column.is_text or column.dtype.is_integer()):
+        raise PartialSourceError
+    ids, ends = nw.col(relation.name_of(column)), _SPACES + "0."
+    if as_number:
+        return ids.cast(nw.Int64)
+    return ids.cast(nw.String).str.strip_chars_start(ends).str.strip_chars_end(ends)
+
+
 def _float_key(backend: Backend, rows: Frame, column: Field, given: nw.Expr) -> nw.Expr:
     ids = nw.when(~given.is_nan()).then(given)
     is_exact = ids.abs() < 2.0 ** (53 if column.dtype == pl.Float64 else 24)
@@ -110,7 +122,9 @@ def _float_key(backend: Backend, rows: Frame, column: Field, given: nw.Expr) -> 
     )
 
 
-def common_keys(backend: Backend, sides: Sequence[Frame], columns: Sequence[Field]) -> list[nw.Expr]:
+def common_keys(
+    backend: Backend, sides: Sequence[Frame], columns: Sequence[Field], is_partial: bool
+) -> list[nw.Expr]:
     """For each of two tables, keys of one type."""
     if any(c.is_text for c in columns) and all(map(partial(_are_plain, backend), sides, columns)):
         return [(nw.col("id").cast(nw.String) if c.is_text else nw.col("id")).cast(nw.Int64) for c in columns]
@@ -129,6 +143,8 @@ def common_keys(backend: Backend, sides: Sequence[Frame], columns: Sequence[Fiel
         n for n in written if len(backend.collect(sides[n].filter(keys[n].str.contains(_PADDED)).head(1)))
     ]
     if len(padded) == 1:  # Leading zeros count only if both sides have kept them.
+        if is_partial and written[1:]:
+            raise PartialSourceError
         keys[padded[0]] = _unpadded(keys[padded[0]])
     for n in written:
         if columns[1 - n].dtype.is_float() and types[1 - n] == nw.String:
@@ -141,7 +157,7 @@ def common_keys(backend: Backend, sides: Sequence[Frame], columns: Sequence[Fiel
 def _are_plain(backend: Backend, rows: Frame, column: Field) -> bool:
     """Whole numbers with no other way to be written, which are matched several times faster than text."""
     if not column.is_text:
-        return column.dtype in (pl.Int32, pl.Int64, pl.UInt32)
+        return column.dtype in WHOLE
     is_other = ~nw.col("id").cast(nw.String).str.contains(_PLAIN)
     return backend.collect(rows.select("id").filter(is_other).head(1)).is_empty()
 

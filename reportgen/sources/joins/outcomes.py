@@ -13,7 +13,7 @@ from reportgen.sources.columns.names import Field, fold
 from reportgen.sources.joins import ids, matching
 from reportgen.sources.joins.backend import Backend, Frame, Relation, named, placed
 from reportgen.sources.joins.days import with_day
-from reportgen.sources.source import ROW, Source, is_filled
+from reportgen.sources.source import ROW, PartialSourceError, Source, is_filled
 
 _SAMPLE = 1_000
 
@@ -34,7 +34,7 @@ def with_outcomes(
         )
         for one, column in zip((predictions, outcomes), columns, strict=True)
     )
-    keys = ids.common_keys(backend, [left, right], columns)
+    keys = ids.common_keys(backend, [left, right], columns, ours.is_partial)
     left, right = backend.keep(left.with_columns(key=keys[0])), backend.keep(right.with_columns(key=keys[1]))
     join = partial(_join, backend, sources, kept, added, within, settings.lists_events)
 
@@ -44,7 +44,8 @@ def with_outcomes(
     if lacking["rows"]:
         _check_present(backend, left, ours, columns[0])
     is_unique = not (repeated[0]["rows"] or (repeated[1]["rows"] and not settings.lists_events))
-    is_dated = bool(settings.time and theirs.columns.find(settings.time) and not is_unique)
+    has_times = bool(settings.time and theirs.columns.find(settings.time))
+    is_dated = has_times and not is_unique
     if is_dated:
         left, right = _with_times_in_keys(backend, [predictions, outcomes], [left, right], settings)
         frame, (_, *repeated, matched) = join(left, right)
@@ -68,6 +69,8 @@ def with_outcomes(
             f"No id in {ours.name} (such as {examples[0]}) is in {theirs.name} (such as {examples[1]}). "
             "Check that --id is written the same way in both, and that some outcomes have arrived."
         )
+    if has_times and ours.is_partial:
+        _check_same_times(backend, [predictions, outcomes], [left, right], settings)
 
     entries = [list(source.schema.items()) for source in sources]
     schema = dict([*(entries[0][at] for at in kept), *(entries[1][at] for at in added)])
@@ -83,10 +86,7 @@ def _with_times_in_keys(
     for relation, rows in zip(relations, sides, strict=True):
         column = relation.source.columns.get(settings.time, "--time")
         rows = with_day(backend, relation, rows, column, settings)
-        written = nw.col(relation.name_of(column))
-        if isinstance(column.dtype, pl.Datetime) and rows.implementation.is_polars():
-            written = written.dt.timestamp("us")
-        dated.append(rows.with_columns(written=written.cast(nw.String)))
+        dated.append(rows.with_columns(written=_written_time(relation, settings)))
         if column.dtype != pl.Date and not is_within_day:
             times = backend.keep(dated[-1].select("key", "time", "written"))
             days, instants = (backend.count_distinct(times, ["key", name]) for name in ("time", "written"))
@@ -94,6 +94,27 @@ def _with_times_in_keys(
     when = nw.col("written" if is_within_day else "time").cast(nw.String)
     key = nw.concat_str(nw.col("key").cast(nw.String), when, separator=" ")
     return [rows.with_columns(key=key) for rows in dated]
+
+
+def _written_time(relation: Relation, settings: Settings) -> nw.Expr:
+    assert settings.time
+    column = relation.source.columns.get(settings.time, "--time")
+    written = nw.col(relation.name_of(column))
+    if isinstance(column.dtype, pl.Datetime) and relation.frame.implementation.is_polars():
+        written = written.dt.timestamp("us")
+    return written.cast(nw.String)
+
+
+def _check_same_times(
+    backend: Backend, relations: Sequence[Relation], sides: Sequence[Frame], settings: Settings
+) -> None:
+    """An id that recurs among the rows left out would put the times in the keys, and part such a pair."""
+    ours, theirs = (
+        rows.select("key", _written_time(relation, settings).fill_null(name).alias(name))
+        for relation, rows, name in zip(relations, sides, ("ours", "theirs"), strict=True)
+    )
+    if len(backend.collect(ours.join(theirs, on="key").filter(nw.col("ours") != nw.col("theirs")).head(1))):
+        raise PartialSourceError
 
 
 def _check_one_time_each(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import polars as pl
@@ -11,7 +11,7 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.frozen import frozen
 from reportgen.settings import Settings
-from reportgen.sources.columns.names import Columns
+from reportgen.sources.columns.names import Columns, fold
 from reportgen.sources.parsing.segments import matching
 
 Range = tuple[Any, Any]  # From the first, up to but not including the second. None is no limit.
@@ -25,17 +25,18 @@ class Extent:
     """A row with no date, or an unreadable one, may be on any day, and so is within every extent."""
 
     where: tuple[tuple[str, tuple[str, ...]], ...]
-    time: str | None = None  # None where any day may be asked for.
+    column: str | None = None  # Of the times, or of the `ids`. None where any value may be asked for.
     first: date = date.min
     last: date = date.max
     has_format: bool = False  # The settings say how dates are written.
+    ids: Range | None = None  # In place of the days. It leaves out only ids that are stored as whole numbers.
 
     @classmethod
     def of(cls, settings: Settings, window: tuple[date, date] | None) -> "Extent | None":
-        """None where every row is needed, as it is to tell whether joined ids recur."""
-        if settings.joins_outcomes:
-            return None
-        where = tuple((column, tuple(values)) for column, values in settings.where.items())
+        """None where every row is needed."""
+        # The predictions may hold an older column of that name.
+        joined = fold(settings.actual_column or "") if settings.joins_outcomes else None
+        where = tuple((name, tuple(kept)) for name, kept in settings.where.items() if fold(name) != joined)
         if not (window and settings.time):
             return cls(where) if where else None
         # Later rows show whether outcomes are pending, and how fresh the source is.
@@ -44,10 +45,15 @@ class Extent:
             return cls.of(settings, None)
         return cls(where, settings.time, first, last, bool(settings.date_format))
 
-    def day_ranges(self, margin: int = 0) -> list[Range]:
-        """For dates and timestamps. Some databases put the year 0 for none."""
-        days = self.first - timedelta(margin), self.last + timedelta(margin + 1)
-        return [(None, date(1900, 1, 1)), days]
+    def ranges(self, kind: type | None, margin: int = ZONES) -> list[Range]:
+        """For a column of one Python type, or of any as `object`. Empty where every value may be in it."""
+        if self.ids:  # SQLite sorts text after the numbers.
+            return [self.ids] if kind is int else [self.ids, ("", None)] if kind is object else []
+        if kind not in (date, datetime):
+            return self.text_ranges() if kind in (str, object) else []
+        slack = timedelta(margin if kind is datetime else 0)
+        # Some databases put the year 0 for no date.
+        return [(None, date(1900, 1, 1)), (self.first - slack, self.last + slack + timedelta(1))]
 
     def text_ranges(self) -> list[Range]:
         """In byte order, all text but the earlier dates that start with their year.

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, time
+from datetime import UTC, date, datetime, time
+from functools import reduce
+from operator import and_, ge, lt
 from typing import Any
 
 import narwhals as nw
@@ -14,14 +16,15 @@ from reportgen.sources.joins.backend import Frame, Relation, placed
 from reportgen.sources.pushdown.extent import ZONES, Extent, passing, place_of
 
 _FILE = "file of the row"
+_KINDS: dict[Any, type] = {pl.Date: date, pl.Datetime: datetime, pl.String: str, pl.Int32: int, pl.Int64: int}
 
 
-def on_days(relation: Relation, extent: Extent | None) -> Relation:
+def in_ranges(relation: Relation, extent: Extent | None) -> Relation:
     schema = relation.source.schema
-    if not extent or (at := place_of(extent.time, schema.names())) is None:
+    if not extent or (at := place_of(extent.column, schema.names())) is None:
         return relation
     dtype = schema.dtypes()[at]
-    is_exact = dtype == pl.Date or (relation.frame.implementation.is_polars() and not _zone(dtype))
+    is_exact = relation.frame.implementation.is_polars() and not _zone(dtype)
     test = _test(relation.frame, placed(at), dtype, extent, 0 if is_exact else ZONES)
     if test is None:
         return relation
@@ -40,15 +43,14 @@ def _test(frame: Frame, name: str, dtype: pl.DataType, extent: Extent, margin: i
         instant = nw.lit(datetime.combine(end, time(), UTC if _zone(dtype) else None))
         return instant.cast(frame.collect_schema()[name]) if frame.implementation.is_polars() else instant
 
-    if dtype in (pl.Date, pl.Datetime):
-        ranges = extent.day_ranges(margin * (dtype != pl.Date))
-    elif dtype != pl.String or not (ranges := extent.text_ranges()):
+    if not (ranges := extent.ranges(_KINDS.get(dtype.base_type()), margin)):
         return None
     column = nw.col(name)
     test = column.is_null()
     for low, high in ranges:
-        ends = [*([column >= limit(low)] if low else []), *([column < limit(high)] if high else [])]
-        test |= ends[0] & ends[1] if ends[1:] else ends[0]
+        test |= reduce(
+            and_, (sign(column, limit(end)) for sign, end in ((ge, low), (lt, high)) if end is not None)
+        )
     return test
 
 
@@ -63,9 +65,9 @@ def files_within(files: Sequence[File], own: pl.Schema, extent: Extent) -> Seque
         )
         return keys[at] if at is not None and is_everywhere and fold(keys[at]) not in held else None
 
-    if key := folder_of(extent.time):
+    if key := folder_of(extent.column):
         kept = [file for file in kept if extent.may_hold(file.partitions[key])]
-    elif (at := place_of(extent.time, own.names())) is not None:
+    elif (at := place_of(extent.column, own.names())) is not None:
         kept = _by_rows(kept, own.names()[at], own.dtypes()[at], extent)
     for name, wanted in extent.where:
         if (key := folder_of(name)) and (values := passing(wanted, list({f.partitions[key] for f in kept}))):

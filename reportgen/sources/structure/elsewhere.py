@@ -155,7 +155,9 @@ class Elsewhere:
 
     def _two_classes(self, here: Labels, roles: Roles, settings: Settings) -> tuple[str, ...]:
         """Names for those of the two that the covered rows lack."""
-        if len({side(k) for k in here} if conventional(here) else here) > 1:
+        if len({side(k) for k in here} if conventional(here) else here) > 1 or (
+            here and settings.lists_events
+        ):
             return ()
         others = {k: name for k, name in self._labels(self.whole, roles, settings).items() if k not in here}
         positive, is_conventional = key(settings.positive or ""), bool(here) and conventional(here)
