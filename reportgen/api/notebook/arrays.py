@@ -14,7 +14,7 @@ _BY_POSITION = "Pass it with .to_numpy() if its rows are in the same order, or e
 
 
 def is_array(value: Any) -> bool:
-    return not np.isscalar(value) and (hasattr(value, "__array__") or isinstance(value, range))
+    return getattr(value, "ndim", 1) > 0 and (hasattr(value, "__array__") or isinstance(value, range))
 
 
 def is_estimator(value: Any) -> bool:
@@ -25,11 +25,19 @@ def is_pandas(value: Any) -> bool:
     return hasattr(value, "iloc")
 
 
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple)
+
+
+def is_values(value: Any) -> bool:
+    return is_array(value) or is_list(value)
+
+
 def plain(value: Any) -> Any:
     """Python's own values for NumPy's, as in `positive=model.classes_[0]`."""
     if isinstance(value, Mapping):
         return {plain(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if is_list(value):
         return [plain(item) for item in value]
     return np.asarray(value).tolist() if hasattr(value, "__array__") else value
 
@@ -38,14 +46,17 @@ def as_columns(values: Any, what: str) -> list[pl.Series]:
     """One Series, or one for each column of a table. Those with no name of their own are named ''."""
     if isinstance(values, pl.Series) and values.dtype in (pl.List, pl.Array):
         values = values.to_list()
-    if isinstance(values, pl.Series | pl.DataFrame):
-        return [values] if isinstance(values, pl.Series) else values.get_columns()
+    if isinstance(values, pl.Series):
+        return [values]
+    if isinstance(values, pl.DataFrame):
+        is_unnamed = values.columns == [f"column_{at}" for at in range(values.width)]
+        return [one.alias("") if is_unnamed else one for one in values]
     if is_pandas(values) and values.ndim == 1:
         return [from_pandas_series("", values).alias(values.name if isinstance(values.name, str) else "")]
     if is_pandas(values):
         names = [""] * values.shape[1] if _counts_rows(values.columns) else map(str, values.columns)
         return [from_pandas_series("", values.iloc[:, at]).alias(name) for at, name in enumerate(names)]
-    array = np.array(values, object) if isinstance(values, list | tuple) else np.asanyarray(values)
+    array = np.array(values, object) if is_list(values) else np.asanyarray(values)
     if array.ndim not in (1, 2):
         raise InputError(f"{what} has the shape {array.shape}, where each row needs one value.")
     columns = [array] if array.ndim == 1 else np.asarray(array).T
@@ -55,7 +66,8 @@ def as_columns(values: Any, what: str) -> list[pl.Series]:
 def _from_numpy(values: Any) -> pl.Series:
     if values.dtype == object or np.ma.isMaskedArray(values):
         return column("", [item.item() if isinstance(item, np.generic) else item for item in values.tolist()])
-    return pl.Series(values.astype("datetime64[us]") if values.dtype.kind == "M" else values)
+    is_time = values.dtype.kind in "Mm"  # Polars takes few of NumPy's units.
+    return pl.Series(values.astype(f"{values.dtype.kind}8[us]") if is_time else values)
 
 
 def _counts_rows(index: Any) -> bool:
@@ -69,12 +81,11 @@ class Rows:
     def __init__(self, given: Sequence[tuple[str, Any]], has_source: bool) -> None:
         """`given` has each array under what a message calls it. The source comes first, if there is one."""
         lengths = [(what, v.shape[0] if getattr(v, "shape", ()) else len(v)) for what, v in given]
-        first, self.count = lengths[0]
+        first, count = lengths[0]
         for what, length in lengths:
-            if length != self.count:
+            if length != count:
                 raise InputError(
-                    f"{what} has {length:,} rows, but {first} has {self.count:,}. "
-                    f"Give the same cases in each."
+                    f"{what} has {length:,} rows, but {first} has {count:,}. Give the same cases in each."
                 )
         indexed = [(what, values.index) for what, values in given if is_pandas(values)]
         labelled = [(what, index) for what, index in indexed if not _counts_rows(index)]

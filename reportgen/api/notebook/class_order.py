@@ -5,22 +5,26 @@ from collections.abc import Sequence
 import polars as pl
 
 from reportgen.errors import InputError, listing
+from reportgen.settings import Settings
 from reportgen.sources.parsing.labels import MISSING, conventional, key, partner
 
 _CURE = "Pass the estimator itself, or a frame whose columns are named after the classes."
 
 
 def column_classes(
-    scores: Sequence[pl.Series], actual: pl.Series | None, listed: Sequence[str], what: str
+    scores: Sequence[pl.Series], actual: pl.Series | None, settings: Settings, what: str
 ) -> list[str]:
     """The columns' own names, or else `classes`, or else the labels in sorted order, as `classes_` is."""
-    if all(column.name for column in scores):
-        return [column.name for column in scores]
-    found = _sorted_labels(actual) if actual is not None else []
+    if all(names := [column.name for column in scores]):
+        if len(set(names)) < len(names):
+            raise InputError(f"{what} has two columns of one name ({listing(names)}). {_CURE}")
+        return names
+    listed, no_class = settings.classes, MISSING | set(map(key, settings.unlabelled))
+    found = [label for label in _sorted_labels(actual) if key(label) not in no_class]
     if not listed and len(scores) == 2 and len(found) == 1 and conventional([key(found[0])]):
         return sorted([found[0], partner(found[0])])
     classes = list(listed) or found
-    if len(classes) != len(scores):
+    if not len(classes) == len(set(classes)) == len(scores):
         raise InputError(
             f"{what} has {len(scores):,} columns, but the classes are {listing(classes) or 'unknown'}. "
             f"List each column's class with --classes. {_CURE}"
@@ -36,10 +40,12 @@ def column_classes(
     return classes
 
 
-def _sorted_labels(actual: pl.Series) -> list[str]:
+def _sorted_labels(actual: pl.Series | None) -> list[str]:
+    if actual is None:
+        return []
     values = actual.drop_nulls().unique()
     values = values if values.dtype.is_numeric() else values.cast(pl.String)
-    return [label for label in values.sort().cast(pl.String) if key(label) not in MISSING]
+    return values.sort().cast(pl.String).to_list()
 
 
 def _fit(

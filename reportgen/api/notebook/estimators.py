@@ -15,10 +15,10 @@ _AGREEMENT = 0.9
 
 def name_of(estimator: Any) -> str:
     """Its class's name, or that of the classifier in a pipeline or a search."""
-    inner = (
-        estimator.steps[-1][1] if hasattr(estimator, "steps") else getattr(estimator, "best_estimator_", None)
-    )
-    return type(estimator).__name__ if inner is None else name_of(inner)
+    if hasattr(estimator, "steps"):
+        return name_of(estimator.steps[-1][1])
+    best = getattr(estimator, "best_estimator_", None)
+    return type(estimator).__name__ if best is None else name_of(best)
 
 
 class Classifier:
@@ -88,7 +88,7 @@ class Classifier:
             raise InputError(
                 f"{self._what} was fitted on {fitted} columns with no names, so it isn't clear which of the "
                 f"frame's {features.shape[1]} they are. Pass just those as the source, "
-                f"and the rest as Series."
+                "and the rest as Series."
             )
         has_names = not is_pandas(features) or all(isinstance(name, str) for name in features.columns)
         return features.to_numpy() if has_names else features

@@ -1,21 +1,23 @@
 """Puts each array that the keywords hold into one frame, and its column's name in its place."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from reportgen.api.notebook import estimators
-from reportgen.api.notebook.arrays import Rows, as_columns, is_array, is_estimator, is_pandas, plain
+from reportgen.api.notebook import arrays, estimators
+from reportgen.api.notebook.arrays import is_array, is_estimator, is_list, is_values, plain
 from reportgen.api.notebook.class_order import column_classes
 from reportgen.errors import InputError
 from reportgen.settings import Settings, is_job_file, load_settings, split_source
 from reportgen.settings.base import several
 from reportgen.settings.breakdowns import column_of, is_cut, without_reference
+from reportgen.settings.load import read_job
 from reportgen.sources import limits
 from reportgen.sources.columns import packed
 from reportgen.sources.columns.names import Columns, fold
@@ -51,13 +53,10 @@ def _takes_columns(setting: str) -> bool:
     return isinstance(extra, dict) and extra["metavar"] in ("COL", "COLS")
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple)
-
-
 class _Gathering:
     def __init__(self, source: Any, keywords: Mapping[str, Any]) -> None:
         self._source = source
+        self._job: Path | None = None
         self._given: list[Given] = []
         self._has_estimator = any(
             is_estimator(item)
@@ -73,26 +72,21 @@ class _Gathering:
         """The keyword's value, with `Given` around whatever isn't a column's name."""
         if value is None:
             return None
-        if setting == "cost" and _is_list(value):
+        if setting == "cost" and is_list(value):
             return [self._marked(setting, scenario) for scenario in value]
         if setting in ("cost", "class_score") and isinstance(value, Mapping):
+            cells = {str(entry): cell for entry, cell in value.items()}
             return {
-                str(entry): self._mark(setting, v, entry=str(entry))
-                if is_array(v) or _is_list(v)
-                else plain(v)
-                for entry, v in value.items()
+                e: self._mark(setting, v, entry=e) if is_values(v) else plain(v) for e, v in cells.items()
             }
         if not _takes_columns(setting):
             return plain(value)
         if Settings.model_fields[setting].default != ():  # It takes one column, so a list can only be values.
-            return self._mark(setting, value) if is_array(value) or _is_list(value) else value
+            return self._mark(setting, value) if is_values(value) else value
         if isinstance(value, Mapping):
             return [self._mark(setting, item, key=str(key)) for key, item in value.items()]
-        items = value if _is_list(value) and not self._holds_values(value) else [value]
-        return [
-            self._mark(setting, item) if is_array(item) or is_estimator(item) or _is_list(item) else item
-            for item in items
-        ]
+        items = value if is_list(value) and not self._holds_values(value) else [value]
+        return [self._mark(setting, v) if is_values(v) or is_estimator(v) else v for v in items]
 
     def _mark(self, setting: str, value: Any, **place: str) -> Given:
         self._given.append(Given(setting, value, **place))
@@ -103,14 +97,14 @@ class _Gathering:
         if all(isinstance(item, str) for item in items):
             repeats = len(set(items)) < len(items)
             return repeats and not self._is_elsewhere and not all(map(self._columns.find, set(items)))
-        if all(_is_list(item) or is_array(item) for item in items):
+        if all(map(is_values, items)):
             return len(items) > len(items[0])  # Rows of scores, as there are more cases than classes.
         return not any(is_array(item) or is_estimator(item) for item in items)
 
     @property
     def _is_elsewhere(self) -> bool:
         """The rows are in files, a database or Spark."""
-        if _is_list(self._source):  # Or texts, for a pipeline that reads them.
+        if is_list(self._source):  # Or texts, for a pipeline that reads them.
             return not self._has_estimator
         is_path = isinstance(self._source, str | os.PathLike)
         return is_path or self._has_location or hasattr(self._source, "sparkSession")
@@ -129,23 +123,24 @@ class _Gathering:
     @property
     def _cases(self) -> Any:
         """The source as an estimator takes it."""
-        return self._frame if is_frame(self._source) and not is_pandas(self._source) else self._source
+        return self._frame if is_frame(self._source) and not arrays.is_pandas(self._source) else self._source
 
     def split(self) -> tuple[Any, Settings]:
         if not self._given:
             return split_source(self._source, self._keywords)
-        job, self._source = (self._source, None) if is_job_file(self._source) else (None, self._source)
+        if is_job_file(self._source):
+            self._job, self._source = Path(self._source), None
         if self._is_elsewhere:
             raise self._needs_frame()
-        sized = [(g.what, g.value) for g in self._given if is_array(g.value) or _is_list(g.value)]
+        sized = [(g.what, g.value) for g in self._given if is_values(g.value)]
         sized = sized if self._source is None else [(_SOURCE, self._cases), *sized]
-        self._rows = Rows(sized or [(_SOURCE, ())], has_source=self._source is not None)
+        self._rows = arrays.Rows(sized or [(_SOURCE, ())], has_source=self._source is not None)
         self._rows.in_order(self._source, _SOURCE)
         for given in self._given:
             if given.setting not in ("score", "predicted"):
                 self._names[given] = self._add(given, self._series(given))
         self._add_models()
-        settings = load_settings(job, **{name: self._named(value) for name, value in self._keywords.items()})
+        settings = load_settings(self._job, **self._named(self._keywords))
         if settings.source:
             raise self._needs_frame()
         return self._joined(settings), settings
@@ -153,8 +148,7 @@ class _Gathering:
     def _needs_frame(self) -> InputError:
         return InputError(
             f"{self._given[0].what} isn't a column's name, so the source must be in memory to be lined up "
-            f"with "
-            "it. Read the source into a Polars or pandas frame, or leave it out and pass arrays alone."
+            "with it. Read the source into a Polars or pandas frame, or leave it out and pass arrays alone."
         )
 
     def _named(self, value: Any) -> Any:
@@ -162,7 +156,7 @@ class _Gathering:
             return self._names[value]
         if isinstance(value, Mapping):
             return {key: self._named(item) for key, item in value.items()}
-        return [self._named(item) for item in value] if _is_list(value) else value
+        return [self._named(item) for item in value] if is_list(value) else value
 
     def _column(self, name: str, setting: str) -> pl.Series:
         if name in self._added:
@@ -176,11 +170,11 @@ class _Gathering:
     def _table(self, given: Given) -> list[pl.Series]:
         if isinstance(given.value, str):
             return [self._column(given.value, given.setting)]
-        if not (is_array(given.value) or _is_list(given.value)):
+        if not is_values(given.value):
             raise InputError(
                 f"{given.what} can't be {type(given.value).__name__}. Give a column or its values."
             )
-        return as_columns(self._rows.in_order(given.value, given.what), given.what)
+        return arrays.as_columns(self._rows.in_order(given.value, given.what), given.what)
 
     def _series(self, given: Given) -> pl.Series:
         if given.setting == "predicted" and is_estimator(given.value):
@@ -217,10 +211,14 @@ class _Gathering:
             return {packed.SCORE: columns[0]}
         name = self._named(self._keywords.get("actual"))
         actual = self._column(name, "actual") if name and not self._keywords.get("outcomes") else None
-        listed = load_settings(classes=self._keywords.get("classes")).classes
-        return {
-            packed.BY_CLASS: packed.by_class(column_classes(columns, actual, listed, given.what), columns)
-        }
+        classes = column_classes(columns, actual, self._label_settings(), given.what)
+        return {packed.BY_CLASS: packed.by_class(classes, columns)}
+
+    def _label_settings(self) -> Settings:
+        """These alone, as the rest can't be checked until every array has its name."""
+        stored = read_job(self._job) if self._job else {}
+        given = stored | {name: value for name, value in self._keywords.items() if value is not None}
+        return load_settings(classes=given.get("classes"), unlabelled=given.get("unlabelled"))
 
     def _add(self, given: Given, values: pl.Series) -> str:
         """Returns the name that it gets."""
@@ -233,19 +231,15 @@ class _Gathering:
         if not is_model and wanted in self._added and self._added[wanted].equals(values):
             return wanted
         taken = set(map(fold, self._added))
-        name = next(name for name in _numbered(wanted) if fold(name) not in taken)
+        numbered = (f"{wanted} ({n})" if n > 1 else wanted for n in count(1))
+        name = next(name for name in numbered if fold(name) not in taken)
         self._added[name] = values.alias(name)
         return name
 
     def _joined(self, settings: Settings) -> pl.DataFrame:
         """An array takes the place of the frame's column of that name, unless a setting needs both."""
-        named, ours = (
-            list(map(fold, wanted_names(settings))),
-            [
-                fold(name if name in self._added else _column_in(name, "protected"))
-                for name in self._names.values()
-            ],
-        )
+        named = list(map(fold, wanted_names(settings)))
+        ours = [fold(n if n in self._added else _column_in(n, "protected")) for n in self._names.values()]
         kept = {column.name: column for column in self._frame}
         for name, values in self._added.items():
             for same in [column for column in kept if fold(column) == fold(name)]:
@@ -258,8 +252,3 @@ def _column_in(key: str, setting: str) -> str:
     """Without the rest of an entry, as in {"age:25,40,60": ages} or {"race=White": races}."""
     key = without_reference(key) if setting == "protected" else key
     return column_of(key) if setting in ("by", "protected") and is_cut(key) else key
-
-
-def _numbered(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name} ({n})" for n in count(2))

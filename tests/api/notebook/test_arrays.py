@@ -41,6 +41,40 @@ def test_any_kind_of_array_stands_for_a_column(kind):
     assert figure(found) == pytest.approx(metrics.roc_auc_score(Y, P, sample_weight=P + 1))
 
 
+def test_a_mark_for_not_known_takes_no_column_of_the_scores():
+    known = np.arange(N) % 10 > 0
+    found = reportgen.evaluate(actual=np.where(known, Y, -1), score=BOTH, unlabelled=-1)
+    assert figure(found) == pytest.approx(metrics.roc_auc_score(Y[known], P[known]))
+    lacking_one = np.where(GRADE == "mid", "?", GRADE)
+    assert "3 columns, but the classes are 'high', 'low'." in refusal(
+        actual=lacking_one, score=SCORES, unlabelled="?"
+    )
+
+
+def test_a_job_file_s_classes_give_the_order_of_the_scores(tmp_path):
+    (job := tmp_path / "job.toml").write_text('classes = ["low", "mid", "high"]')
+    found = reportgen.evaluate(job, actual=GRADE, score=SCORES[:, [1, 2, 0]])
+    assert figure(found, "macro_auc") == pytest.approx(
+        metrics.roc_auc_score(GRADE, SCORES, multi_class="ovr")
+    )
+
+
+def test_the_names_that_polars_makes_up_are_no_classes():
+    assert figure(reportgen.evaluate(actual=Y, score=pl.DataFrame(BOTH))) == pytest.approx(AUC)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"score": pd.DataFrame(BOTH, columns=["p", "p"])}, "two columns of one name"),
+        ({"score": np.array(0.5)}, "Can't use score"),
+        ({"score": P, "by": Y.astype("timedelta64[h]")}, "holds Duration values"),
+    ],
+)
+def test_an_array_that_can_be_no_column_is_refused(keywords, message):
+    assert message in refusal(actual=Y, **keywords)
+
+
 @pytest.mark.parametrize("kind", [pl.DataFrame, pl.LazyFrame, pd.DataFrame, pa.table, dict])
 def test_arrays_go_beside_a_frame_s_columns(kind):
     frame = kind({"y": Y, "region": REGION, "old": P.round(1)})
