@@ -47,9 +47,8 @@ def flags(argument: Column) -> pl.Expr:
     """Whether each case is positive. A plain cast would take -1, 2 and 0.3 all for true."""
 
     def convert(values: pl.Expr, dtype: pl.DataType) -> pl.Expr:
-        return (
-            values if dtype == pl.Boolean else values.map_batches(_as_flags, pl.Boolean, is_elementwise=True)
-        )
+        is_ready = dtype == pl.Boolean
+        return values if is_ready else values.map_batches(_as_flags, pl.Boolean, is_elementwise=True)
 
     return column(argument).pipe_with_dtype(convert)
 

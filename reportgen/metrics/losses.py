@@ -33,9 +33,8 @@ def _mean(loss: Loss, rows: Rows) -> Array:
         values: Array = loss(np.abs(given, out=given), np.log)
         return values if weights is None else values * weights[block]
 
-    return divide(
-        rows.runs.sum_in_blocks(losses), rows.runs.sizes if weights is None else rows.runs.sum(weights)
-    )
+    sizes = rows.runs.sizes if weights is None else rows.runs.sum(weights)
+    return divide(rows.runs.sum_in_blocks(losses), sizes)
 
 
 def of_loss(about: About) -> Callable[[Loss], ScoreMetric]:

@@ -1,5 +1,6 @@
 """Every metric's one declaration. Tables, gates, the glossary, the docs and the law tests read it."""
 
+import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, replace
@@ -103,7 +104,8 @@ def register(
     `expression` reduces a group's rows to one number. It may read `actual` and `predicted` (Boolean,
     true for the positive class), `score`, and `weight` (count times sampling weight; 1 without them).
     """
-    if not key.isidentifier() or (key in REGISTRY and not REGISTRY[key].custom):
+    figure = FIGURES.get(re.sub("_(low|high)$", "", key))  # Those name the ends of a figure's interval.
+    if not key.isidentifier() or (figure and not (isinstance(figure, Metric) and figure.custom)):
         raise ValueError(f"{key!r} can't name a metric. Use a new name of letters, digits and underscores.")
     if unit not in get_args(Unit):
         raise ValueError(f"The unit of the metric {key!r} is {unit!r}. Use one of {list(get_args(Unit))}.")

@@ -148,9 +148,8 @@ class Runs:
 
         def part(block: slice) -> tuple[slice, Array]:
             first, last = self.edges.searchsorted([block.start, block.stop - 1], "right")
-            return slice(first - 1, last), Runs(self.edges[first - 1 : last + 1]).within(block).sum(
-                values(block)
-            )
+            own = Runs(self.edges[first - 1 : last + 1]).within(block)
+            return slice(first - 1, last), own.sum(values(block))
 
         total = np.zeros(len(self))
         for groups, sums in in_blocks(part, int(self.edges[-1]), step):

@@ -125,9 +125,8 @@ class Rungs:
         if values.dtype == np.int8:  # Marks of 0 or 1, whose running total has no rounding error.
             before = np.zeros(len(values) + 1, dtype=np.uint32)
             np.cumsum(values.view(np.uint8), out=before[1:], dtype=np.uint32)
-            return np.subtract(
-                before.take(np.maximum(ends, self.places)), before.take(self.places), dtype=float
-            )
+            up_to_end = before.take(np.maximum(ends, self.places))
+            return np.subtract(up_to_end, before.take(self.places), dtype=float)
         spans = np.stack([self.places, ends], axis=1).ravel()
         sums = np.add.reduceat(np.append(values, 0), spans, dtype=np.float64)
         return np.asarray(sums[::2] * (ends > self.places))

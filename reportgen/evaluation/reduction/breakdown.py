@@ -14,6 +14,7 @@ from reportgen.evaluation.figures.measures import Measures
 from reportgen.evaluation.grouping import Grouping
 from reportgen.evaluation.reduction.groups import Groups, Tally
 from reportgen.evaluation.reduction.reducer import Reducer
+from reportgen.evaluation.schemas import SCHEMAS
 from reportgen.frozen import frozen
 from reportgen.metrics import REGISTRY
 from reportgen.metrics.score_table import ScoreTable
@@ -115,6 +116,8 @@ def _custom(reducer: Reducer, model: Model, grouping: Grouping, size: int) -> Me
     for key, metric in REGISTRY.items():
         if not metric.custom or key in plan.skipped_metrics:
             continue
+        if key in SCHEMAS["figures"].columns:
+            raise InputError(f"The result tables have a column {key!r}. Give your metric a new name.")
         reads = set(metric.formula().meta.root_names())
         if plan.sizes and "weight" not in reads:
             raise InputError(

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import polars as pl
 import pytest
@@ -168,6 +170,8 @@ class TestOwnMetric:
         with pytest.raises(reportgen.InputError, match="one number"):
             reportgen.evaluate(FRAME, actual="y", score="a")
 
-    def test_cannot_replace_one_of_ours(self):
-        with pytest.raises(ValueError, match="new name"):
-            metrics.register("auc", pl.col("score").mean())
+    @pytest.mark.parametrize("key", ["auc", "auc_low", "base_rate", "mean_score", "clusters", "model"])
+    def test_cannot_replace_one_of_ours(self, key):
+        with patch.dict(metrics.REGISTRY), pytest.raises(ValueError, match="new name"):
+            metrics.register(key, pl.col("score").mean())
+            reportgen.evaluate(FRAME, actual="y", score="a")
