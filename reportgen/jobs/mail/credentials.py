@@ -9,10 +9,6 @@ from reportgen.errors import ReportgenError
 from reportgen.settings.mail import Smtp
 
 
-class SecretError(ReportgenError):
-    """The password or token can't be had."""
-
-
 class Credentials:
     """Holds the secret as an attribute alone, so that a traceback with local variables shows none."""
 
@@ -30,7 +26,7 @@ class Credentials:
             variable = self._smtp.password_env or self._smtp.token_env
             self._secret = self._from_environment(variable) if variable else self._from_command()
 
-    def response(self, mechanism: str, step: int = 0) -> str:
+    def response(self, mechanism: str, step: int) -> str:
         """What to tell the server. smtplib's own login can't take a password beyond ASCII."""
         user = self._smtp.username or ""
         text = {
@@ -53,7 +49,7 @@ class Credentials:
             return secret
         # A name that doesn't look like a variable's may be the secret itself.
         named = f" {variable}" if variable.isupper() else ""
-        raise SecretError(
+        raise ReportgenError(
             f"The environment variable{named} that smtp.{self._kind}_env names is empty or not set. "
             "Set it where the scheduler starts the job."
         )
@@ -80,4 +76,4 @@ class Credentials:
             fault = f"exited with status {done.returncode}" if done.returncode else "printed nothing"
             del done
         del command
-        raise SecretError(f"smtp.{self._kind}_command {fault}. Run it by hand to see why.")
+        raise ReportgenError(f"smtp.{self._kind}_command {fault}. Run it by hand to see why.")

@@ -19,8 +19,8 @@ from reportgen.settings.mail import Smtp, split_address
 CHART_ID = "chart@reportgen.invalid"
 _POLICY = policy.SMTP.clone(cte_type="7bit")
 # Named here, since what the system calls them differs from one machine to the next.
-_TEXT_TYPES = {".csv": "text/csv", ".htm": "text/html", ".html": "text/html", ".md": "text/markdown"}
-_OFFICE_TYPES = {
+_TYPES = {
+    **{".csv": "text/csv", ".htm": "text/html", ".html": "text/html", ".md": "text/markdown"},
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     ".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -54,11 +54,9 @@ def compose(
         page = cast(MIMEPart, body.get_body(("html",)))
         page.add_related(chart, "image", "png", cid=f"<{CHART_ID}>", disposition="inline")
     for name, content in (attachments or {}).items():
-        kind = _TEXT_TYPES.get(suffix := PurePath(name).suffix.lower())
-        params = {"charset": "utf-8"} if kind else {}
-        kind = (
-            kind or _OFFICE_TYPES.get(suffix) or mimetypes.guess_type(name)[0] or "application/octet-stream"
-        )
+        kind = _TYPES.get(PurePath(name).suffix.lower(), "")
+        params = {"charset": "utf-8"} if kind.startswith("text/") else {}
+        kind = kind or mimetypes.guess_type(name)[0] or "application/octet-stream"
         filename = one_line(name).replace("=?", "=_")
         body.add_attachment(content, *kind.split("/"), filename=filename, params=params)
     return MailContent(one_line(subject), body.as_bytes())

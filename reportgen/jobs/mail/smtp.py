@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from reportgen.errors import ReportgenError
 from reportgen.jobs.log import one_line
-from reportgen.jobs.mail.credentials import Credentials, SecretError
+from reportgen.jobs.mail.credentials import Credentials
 from reportgen.settings.mail import Smtp, split_address
 
 # retry: may work in a moment. owed: may work in a later run, once someone has put it right.
@@ -44,7 +45,7 @@ class SmtpConnection:
             self._credentials.fetch()
             self._connect()
             self._log_in()
-        except SecretError as error:
+        except ReportgenError as error:  # The secret can't be had.
             failure = MailError("owed", str(error))
         except MailError as error:
             failure = error

@@ -32,9 +32,7 @@ def summary_mail(
         return MailContent(one_line(subject), b"")
     has_pdf = any(path.suffix.lower() == ".pdf" for path in files)
     attachments = {
-        path.name: content
-        for path, content in files.items()
-        if not has_pdf or path.suffix.lower() in DOCUMENTS
+        path.name: files[path] for path in files if not has_pdf or path.suffix.lower() in DOCUMENTS
     }
     failures = list(summary.failed_gates[1:])  # The first one is the verdict.
     if unlisted := len(failures[MOST_FAILED_GATES:]):

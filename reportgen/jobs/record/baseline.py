@@ -26,13 +26,10 @@ def baseline(record: RunRecord, key: ReportKey, results: Results) -> Previous | 
     """Where no earlier window could be judged, the latest stands in."""
     if not (windows := record.earlier_windows(key)):
         return None
-    breakdowns = sorted(
-        {known_as(gate.by, results.description.breakdowns) for gate in results.settings.gate if gate.by}
-    )
-    compared = results.metrics.filter(
-        pl.col("period").is_null(), pl.col("by").is_in(breakdowns).fill_null(True)
-    )
-    unjudged = set(compared.select("model", "by", "segment", "class").rows())
+    gated = {gate.by for gate in results.settings.gate if gate.by}
+    breakdowns = [known_as(by, results.description.breakdowns) for by in gated]
+    is_compared = pl.col("period").is_null() & pl.col("by").is_in(breakdowns).fill_null(True)
+    unjudged = set(results.metrics.filter(is_compared).select("model", "by", "segment", "class").rows())
     chosen: dict[Group, list[Any]] = {}
     segments: set[tuple[str, str]] = set()
     for number, edition in enumerate(windows):

@@ -22,9 +22,8 @@ def find_record(job: Job) -> Path:
         if not path.with_name(path.name.removesuffix(RECORD_SUFFIX) + ".toml").exists():
             with suppress(ReportgenError), copy_of_record(path) as database:
                 jobs = database.execute("SELECT * FROM jobs").fetchall()
-                found += (
-                    [path] if all(_is_gone(job, row) for row in jobs) and _known_as(database, job) else []
-                )
+                if all(_is_gone(job, row) for row in jobs) and _known_as(database, job):
+                    found.append(path)
     return found[0] if len(found) == 1 else job.record
 
 
@@ -48,16 +47,9 @@ def _known_as(database: Connection, job: Job) -> Row | None:
     jobs: list[Row] = database.execute("SELECT * FROM jobs ORDER BY id DESC").fetchall()
     here = [row for row in jobs if row["file"] == marks["file"]]
     # A deployment may put each version of a job in a new folder, and leave the old one there.
-    moved = [
-        row
-        for row in jobs
-        if row["name"] == job.name
-        and (
-            not row["file"]
-            or _is_gone(job, row)
-            or all(row[key] == marks[key] for key in ("title", "source"))
-        )
-    ]
+    alike = [row for row in jobs if (row["title"], row["source"]) == (marks["title"], marks["source"])]
+    namesakes = (row for row in jobs if row["name"] == job.name)
+    moved = [row for row in namesakes if not row["file"] or _is_gone(job, row) or row in alike]
     if here or moved:
         return next(iter(here or moved))
     renamed = [row for row in jobs if _is_gone(job, row) and _resembles(database, job, row)]
@@ -78,12 +70,9 @@ def _resembles(database: Connection, job: Job, row: Row) -> bool:
 
 
 def _is_gone(job: Job, row: Row) -> bool:
-    file = (
-        job.record.resolve().parent / row["file"]
-        if row["file"]
-        else job.path.with_name(f"{row['name']}.toml")
-    )
-    return not file.exists()
+    if not row["file"]:
+        return not job.path.with_name(f"{row['name']}.toml").exists()
+    return not (job.record.resolve().parent / row["file"]).exists()
 
 
 def _marks(job: Job) -> dict[str, str | None]:

@@ -45,10 +45,6 @@ class Edition:
     subject: str
     is_alert: bool  # A gate failed.
 
-    @classmethod
-    def of(cls, row: Row) -> "Edition":
-        return cls(row["id"], ReportKey.of(row), row["subject"], bool(row["is_alert"]))
-
 
 class RunRecord:
     def __init__(self, database: Connection, job: Job) -> None:
@@ -100,7 +96,12 @@ class RunRecord:
         return date.fromisoformat(self.execute(query, hash=predictions).fetchone()[0])
 
     def edition(self, id: int) -> Edition:
-        return Edition.of(self.execute("SELECT * FROM edition_details WHERE id = :id", id=id).fetchone())
+        row = self._details(id)
+        return Edition(id, ReportKey.of(row), row["subject"], bool(row["is_alert"]))
+
+    def _details(self, edition: int) -> Row:
+        row: Row = self.execute("SELECT * FROM edition_details WHERE id = :id", id=edition).fetchone()
+        return row
 
     def latest(self, audience: JobAudience) -> Edition | None:
         """The newest edition of these rows, up to this run's date."""
@@ -118,10 +119,10 @@ class RunRecord:
         failed: list[str],
     ) -> Edition:
         """Add an edition, within the caller's transaction."""
-        for name, found in figures.results.description.bands_to_keep.items():
-            query = "INSERT OR REPLACE INTO bands VALUES (:job, :filter, :key, :edges, :is_whole)"
+        query = "REPLACE INTO bands VALUES (:job, :filter, :key, :edges, :whole)"
+        for name, bands in figures.results.description.bands_to_keep.items():
             self.execute(
-                query, filter=key.filter, key=name, edges=json.dumps(found.edges), is_whole=found.is_whole
+                query, filter=key.filter, key=name, edges=json.dumps(bands.edges), whole=bands.is_whole
             )
         id = insert(
             self.database,
@@ -143,8 +144,8 @@ class RunRecord:
         return now.changes_since(then) if then and now else []
 
     def mail(self, edition: int) -> MailContent | None:
-        row = self.execute("SELECT subject, body FROM editions WHERE id = :id", id=edition).fetchone()
-        return MailContent(*row) if row["body"] else None
+        row = self._details(edition)
+        return MailContent(row["subject"], row["body"]) if row["body"] else None
 
     def finish(self, outcome: Outcome) -> None:
         """Only each filter's newest mail is kept, and any that is still due, so the record stays small."""
@@ -166,7 +167,7 @@ class RunRecord:
         """Version 1 kept none. Its editions are taken to say what the next one does, so that an upgrade
         alone revises nothing. Only a gate that new figures have made fail is still news.
         """
-        own = self.execute("SELECT * FROM edition_details WHERE id = :id", id=edition).fetchone()
+        own = self._details(edition)
         if own["conclusions"]:
             return Conclusions.from_json(own["conclusions"])
         query = f"SELECT * FROM edition_details WHERE job = :job AND {SAME_REPORT} AND conclusions NOT NULL"
