@@ -14,6 +14,7 @@ _CLOCK = r"(?i)(T|,? +(at +)?)\d{1,2}:\d\d(:\d\d([.,]\d+)?)? *([ap]\.?m\.?)?$"
 _ZONED = r"^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::\d\d(?:[.,]\d+)?)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
 _ISO = r"^\d{4}-\d\d-\d\d$"
 _UNZONED = r"^\d{4}-\d\d-\d\d[T ][0-9:.]+$"
+_HOUR = "%[-_0]?[HIklRTXrc]"  # In a format.
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 
 # Each shape of date, once its separators are single spaces, and its format. `{}` is day and month.
@@ -49,7 +50,8 @@ def without_clock(text: pl.Expr) -> pl.Expr:
 
 def written_days(values: pl.Series, name: str, settings: Settings) -> tuple[pl.Series, pl.Series]:
     """Days from text or numbers, and which values were unreadable. Missing ones are null in both."""
-    text = pl.col("text").cast(pl.String).str.strip_chars()
+    # One missing value turns whole numbers into floats in pandas.
+    text = pl.col("text").cast(pl.String).str.strip_chars().str.replace(r"^(\d+)\.0$", "${1}")
     text = pl.when(text.str.to_lowercase().is_in(sorted(MISSING)).not_()).then(text)
     texts = values.to_frame("text").select(text).to_series()
     if settings.date_format:
@@ -69,8 +71,13 @@ def _by_format(texts: pl.Series, written: str, zone: str) -> pl.Series:
         days = milliseconds.cast(pl.Datetime("ms", "UTC")).dt.convert_time_zone(zone).dt.date()
     elif re.search("%[:#]*z", written):
         days = text.str.to_datetime(written, strict=False).dt.convert_time_zone(zone).dt.date()
+    elif not re.search(_HOUR, written):
+        days = text.str.replace(_CLOCK, "").str.to_date(written, strict=False)
+    elif re.search("(?<!%)(Z|UTC|GMT)$", written):  # Every value states its zone in these letters.
+        days = (
+            text.str.to_datetime(written, strict=False, time_zone="UTC").dt.convert_time_zone(zone).dt.date()
+        )
     else:
-        text = text if re.search("%-?[HIT]", written) else text.str.replace(_CLOCK, "")
         days = text.str.to_date(written, strict=False)
     try:
         return texts.to_frame("text").select(_plausible(days)).to_series()
@@ -103,7 +110,6 @@ def _read(distinct: pl.Series, order: str, zone: str) -> pl.Series:
         text.str.to_lowercase()
         .str.replace(_WEEKDAY, "")
         .str.replace(r"(\d)(st|nd|rd|th)\b", "${1}")
-        .str.replace(r"^(\d+)\.0$", "${1}")
         .str.replace_all(r"[-/.,\s]+", " ")
         .str.replace(r"\bsept\b", "sep")
         .str.strip_chars()
@@ -141,7 +147,7 @@ def _choose(distinct: pl.Series, day_first: pl.Series, month_first: pl.Series, n
 
 def _check_year_last(distinct: pl.Series, days: pl.Series, name: str) -> None:
     """26-03-14 is read with its year last, unless the dates lie closer together with the year first."""
-    if len(days) < 2 or days.has_nulls() or not distinct.str.contains(r"^\d\d\D\d\d\D\d\d$").all():
+    if len(days) < 2 or days.has_nulls() or not distinct.str.contains(r"^\d\d\D\d\d?\D\d\d$").all():
         return
     other = distinct.str.replace_all(r"\D", "-").str.to_date("%y-%m-%d", strict=False)
     if not other.has_nulls() and np.ptp(other.to_numpy()) < np.ptp(days.to_numpy()):

@@ -7,6 +7,7 @@ import narwhals as nw
 import polars as pl
 
 from reportgen.errors import InputError, listing
+from reportgen.sources.columns.conventions import NEGATED
 from reportgen.sources.columns.names import Field
 from reportgen.sources.columns.roles import Roles
 from reportgen.sources.parsing.labels import MISSING, conventional, key, side
@@ -54,15 +55,17 @@ def _is_split(column: Field, parts: set[Part | None]) -> bool:
 def _parts(column: Field, values: Sequence[str | None]) -> dict[str, Part | None]:
     """The part that each value names, if it names one."""
     texts = [text for text in values if text is not None and key(text) not in MISSING]
-    named = _part_in(*words(column.name).split())
-    if named and conventional(set(map(key, texts))):
+    # What a yes stands for. `train_test` doesn't say, and `not_train` could leave either other part.
+    marked = set(filter(None, map(_part_named, words(column.name).split())))
+    if len(marked) == 1 and not is_named(column.name, NEGATED) and conventional(set(map(key, texts))):
+        named = marked.pop()
         other: Part = "test" if named == "train" else "train"
         return {text: named if side(key(text)) else other for text in texts}
-    return {text: _part_in(text) for text in texts}
+    return {text: _part_named(text) for text in texts}
 
 
-def _part_in(*texts: str) -> Part | None:
-    return next((part for part, pattern in PARTS.items() if any(is_named(t, pattern) for t in texts)), None)
+def _part_named(text: str) -> Part | None:
+    return next((part for part, pattern in PARTS.items() if is_named(text, pattern)), None)
 
 
 def _split_by(survey: Survey, roles: Roles, column: Field, parts: dict[str, Part | None]) -> Roles:

@@ -117,6 +117,9 @@ def test_the_usual_spellings_of_a_date_are_read(text):
         (46054, "excel"),
         (1769940000, "unix"),
         ("2026|032", "%Y|%j"),
+        ("01/02/2026 23:30", "%d/%m/%Y %R"),
+        ("02/01/26 23:30:01", "%D %X"),
+        (2026032.0, "%Y%j"),
     ],
 )
 def test_a_date_format_settles_the_rest(value, written):
@@ -137,6 +140,7 @@ def test_one_unambiguous_date_settles_the_order_and_a_mixture_is_refused():
 
 def test_a_two_digit_year_that_may_come_first_is_a_question():
     assert "%y-%m-%d" in refusal(having(t=["26-03-14", "26-03-15"]), **ROLES, time="t")
+    assert "%y/%m/%d" in refusal(having(t=["26/3/14", "26/3/15"]), **ROLES, time="t")
     assert column(read(having(t=["14-03-26", "15-03-26"]), **ROLES, time="t"), "time")[0] == date(2026, 3, 14)
 
 
@@ -146,6 +150,13 @@ def test_only_times_with_a_zone_move_to_the_reports_zone(convert):
     for time, day in ((at.replace(tzinfo=UTC), 2), (at, 1)):
         found = read(having(t=[convert(time)]), **ROLES, time="t", time_zone="Europe/Paris")
         assert column(found, "time") == [date(2026, 3, day)]
+
+
+@pytest.mark.parametrize(("ending", "day"), [("Z", 2), (" UTC", 2), ("", 1)])
+def test_a_zone_that_a_format_spells_out_is_a_zone(ending, day):
+    frame, written = having(t=[f"2026-03-01T23:30:00{ending}"]), f"%Y-%m-%dT%H:%M:%S{ending}"
+    found = read(frame, **ROLES, time="t", time_zone="Europe/Paris", date_format=written)
+    assert column(found, "time") == [date(2026, 3, day)]
 
 
 @pytest.mark.parametrize("setting", [{"time_zone": "Paris"}, {"encoding": "klingon"}, {"encoding": "hex"}])

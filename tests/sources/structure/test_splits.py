@@ -54,6 +54,11 @@ def test_a_named_split_may_have_any_name_or_be_a_yes_or_no():
     assert read(table("is_test", True, False), **ROLES, split="is_test").description.rows_used == 10
 
 
+@pytest.mark.parametrize("column", ["not_train", "non_test", "train_test"])
+def test_a_yes_or_no_whose_name_leaves_doubt_is_no_split(column):
+    assert f"--where {column}=VALUE" in refusal(table(column, True, False), **ROLES, split=column)
+
+
 def test_doubt_about_the_held_out_rows_is_refused():
     assert "'calib'" in refusal(table("split", "train", "calib", "test"), **ROLES)
     assert "'other'" in refusal(table("split", "train", "other"), **ROLES)
