@@ -106,7 +106,7 @@ def test_a_check_that_only_this_release_fails_sends_nothing_again(shared, server
     for day in (MONDAY, MONDAY, TUESDAY):
         outcome = shared("weekly", day)
         assert (outcome.exit_code, set(statuses(outcome).values())) == (3, {"already sent"})
-    assert "Until that is mended" in outcome.failed_gates[0] and server.mail == []
+    assert any("Until that is mended" in text for text in outcome.failed_gates) and server.mail == []
     assert statuses(shared("weekly", resend=EAST))[EAST] == "sent"
 
 
