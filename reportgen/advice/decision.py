@@ -48,7 +48,7 @@ def advise(
             choice, stop = weigh(Contenders(recent, narrowed))
         else:
             recent = since = None
-    advice = replace(_advice(results, choice, stop), since=since)
+    advice = replace(_advice(replace(results, recent=recent), choice, stop), since=since)
     tests = pl.concat([results.tests, frames.table(choice.field.trials.tests.values(), results.tests.schema)])
     results = replace(results, tests=tests, advice=advice, recent=recent and replace(recent, advice=advice))
     return (

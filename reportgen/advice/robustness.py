@@ -7,6 +7,7 @@ import polars as pl
 
 from reportgen.advice import time_story
 from reportgen.advice.contenders import Contenders, matters
+from reportgen.advice.rules.segments import weak_rows
 from reportgen.evaluation.advice import Advice, Check, Status
 from reportgen.evaluation.costs.limits import breaches, margins
 from reportgen.evaluation.decision.policy import Policy
@@ -51,7 +52,7 @@ def of_the_model(whole: Results, advice: Advice) -> Iterator[Check]:
         yield Check("same_cases", "passed")
     if "segments" not in codes:
         tested = pick(whole.shifts, Scope(EACH, EACH), pl.col("p_value").is_not_null(), model=model)
-        kinds = set(tested["kind"].drop_nulls())
+        kinds = {row["kind"] for row in weak_rows(whole) if row["model"] == model}
         status = "not_checked" if tested.is_empty() else "failed" if kinds - {"harder"} else "passed"
         yield Check("weak_segments", status, {"has_harder": "harder" in kinds})
     if not codes & {"latest_periods", "limits_of_late"} and advice.action != "retrain":

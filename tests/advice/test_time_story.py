@@ -4,6 +4,7 @@ import pytest
 
 from reportgen.advice import time_story
 from reportgen.wording.findings import statements
+from reportgen.wording.summary import summarise
 from tests.streams import spoil, stream, watch, week
 
 STORIES = {"steady", "period_drop", "decline", "recovered", "mix_change", "no_trend"}
@@ -70,3 +71,22 @@ def test_today_starts_after_the_last_of_several_changes():
 def test_without_dates_there_is_no_story():
     results = watch(stream(), time=None, every=None)
     assert (time_story.story(results, "s"), time_story.since(results, "s")) == (None, None)
+
+
+def test_a_segment_that_weakened_with_a_fall_gets_no_all_clear_from_the_earlier_rows():
+    frame = stream(size=1500, weeks=40).with_columns(shop=pl.int_range(pl.len()) % 3)
+    noise = pl.when(shop=0).then(pl.col("s").shuffle(0)).otherwise("s")
+    found = watch(spoil(frame, 38, s=noise), by="shop")
+    assert found.advice.since == week(38) and not found.shifts.drop_nulls("by")["alarm"].any()
+    assert {check.code: check.status for check in found.advice.checks}["weak_segments"] == "failed"
+    (text,) = found.findings.filter(code="weak_segment", segment="0")["text"]
+    assert "since 27 September 2027" in text
+
+
+def test_page_one_does_not_condemn_scores_that_are_right_again():
+    found = watch(stream(base=[0.5] * 8 + [0.2] * 4, trained_at=0.2), cost="fp=1,fn=1")
+    page = summarise(found)
+    assert found.advice.since == week(8) and "miscalibrated" in found.findings["code"]
+    assert (
+        "miscalibrated" not in [one.code for one in page.worth_knowing] and "as chances" not in page.advice[1]
+    )

@@ -44,4 +44,13 @@ def calibration(results: Results, model: str) -> Iterator[Finding]:
         return
     facts["range"] = None if is_biased and _is_wide(*gaps[-1][:2]) else _only_range(judged)
     # Under a list or a limit, only the order of the scores matters.
-    yield Finding("miscalibrated", "note", model, facts, interest=4 * (results.goal not in ("top", "limit")))
+    interest = 4 * (results.goal not in ("top", "limit"))
+    facts["is_current"] = _still_holds(results.recent, model)
+    yield Finding("miscalibrated", "note", model, facts, interest=interest * facts["is_current"])
+
+
+def _still_holds(recent: Results | None, model: str) -> bool:
+    """Page one is about the rows that describe today, on which the scores may be right again."""
+    if not recent or model not in recent.models:
+        return True
+    return any(finding.code == "miscalibrated" for finding in calibration(recent, model))

@@ -6,7 +6,7 @@ import polars as pl
 
 from reportgen.advice.data_checks import faults
 from reportgen.advice.finding import Finding, Severity, for_the_lead, rule
-from reportgen.evaluation.grouping import Scope
+from reportgen.evaluation.grouping import EACH, Scope
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import Row, rows
 
@@ -20,9 +20,8 @@ _FEW_CASES, _LITTLE_HARM = 0.05, 0.02
 @rule
 def weak_segments(results: Results) -> Iterator[Finding]:
     """Worst first. A harder one is no fault, and one whose scores run backwards has a graver finding."""
-    alarms = rows(results.shifts, pl.col("alarm"), pl.col("by").is_not_null(), period=None)
+    alarms = weak_rows(results)
     broken = {(fault.model, fault.by, fault.segment) for fault in faults(results)} if alarms else set()
-    alarms = [Row(row, is_minor=_is_minor(results, row)) for row in alarms]
     alarms.sort(
         key=lambda row: (row["kind"] != "overrated", row["is_minor"], row["value"] - row["reference"])
     )
@@ -31,6 +30,16 @@ def weak_segments(results: Results) -> Iterator[Finding]:
             is_harder = row["kind"] == "harder"
             severity: Severity = "note" if is_harder else "warning"
             yield Finding("weak_segment", severity, row["model"], row, *keys[1:], interest=2 * is_harder)
+
+
+def weak_rows(results: Results) -> list[Row]:
+    """Of `shifts`. Earlier rows can hide one that has weakened of late, whose row then has a `since`."""
+    found: dict[tuple[str, str, str], Row] = {}
+    for own, since in (results, None), (results.recent, results.advice.since):
+        for row in rows(own.shifts, Scope(EACH, EACH), alarm=True) if own else ():
+            facts = Row(row, since=since, is_minor=_is_minor(own or results, row))
+            found.setdefault((row["model"], row["by"], row["segment"]), facts)
+    return list(found.values())
 
 
 def is_minor(of_cases: float, of_harm: float) -> bool:

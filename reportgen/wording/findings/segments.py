@@ -43,6 +43,8 @@ def _weak_segment(w: Wording, f: Finding) -> Sentences:
     if row["kind"] == "overrated":
         headline = w.say("{Model} overrates itself for {segment}", **fields)
         why = w.say("That is a fault: its scores there claim to tell more apart than they do.")
+    if row["since"]:
+        text += " " + w.say("That is on the {cases} since {day}.", day=w.day(row["since"]))
     return Sentences(f"{text} {why}", headline, action)
 
 

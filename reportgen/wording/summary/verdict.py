@@ -226,7 +226,7 @@ def _keep(at: Standpoint) -> Verdict:
     todo = [w.say("Go on using {model}’s decisions.", model=model)]
     if at.today.threshold is not None:
         todo = [w.say("Use {model} at {cut_off}.", model=model, cut_off=w.in_force(at.lead))]
-    if not _flaws(at) and (off := at.own("miscalibrated")):
+    if not _flaws(at) and (off := at.own("miscalibrated")) and off.facts["is_current"]:
         todo.append(off.action)
     why = [goals.prices(w, cost) for cost in at.settings.cost[:1]]
     if at.results.is_binary:
