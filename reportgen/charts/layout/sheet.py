@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -27,7 +28,7 @@ class Sheet:
     margin: Margin
     height: int
 
-    @property
+    @cached_property
     def inner(self) -> XY:
         left, top, right, bottom = self.margin
         return self.plot.width - left - right, self.height - top - bottom
@@ -39,8 +40,13 @@ class Sheet:
 
     def point(self, x: float, y: float) -> XY:
         """A value to pixels from the whole chart's top left corner."""
-        (width, height), (left, top, *_) = self.inner, self.margin
-        return left + self.plot.x.share(x) * width, top + (1 - self.plot.y.share(y)) * height
+        return self.across(x), self.down(y)
+
+    def across(self, x: float) -> float:
+        return self.margin.left + self.plot.x.share(x) * self.inner[0]
+
+    def down(self, y: float) -> float:
+        return self.margin.top + (1 - self.plot.y.share(y)) * self.inner[1]
 
     def value(self, x: float, y: float) -> XY:
         width, height = self.inner

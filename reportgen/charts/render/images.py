@@ -95,8 +95,8 @@ class Batch:
     def _draw(self, request: Request, plot: Plot) -> _Started:
         built, font = self._build(request), self._font
         sheet, alt = lay_out(plot, built.view.measure), request.alt or built.caption.alt
-        spec = for_renderer(sheet, font)
-        drawing = Task(CHARTS, lambda call: tidy(call("draw", spec), sheet, font, alt))
+        spec = for_renderer(sheet)
+        drawing = Task(CHARTS, lambda call: tidy(call("draw", *spec), sheet, font, alt))
         self._started.append(_Started(f"{self._prefix}{len(self._started)}.", request, sheet, alt, drawing))
         return self._started[-1]
 

@@ -2,13 +2,15 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
+from functools import partial
 from string import digits
 from typing import TYPE_CHECKING, Any
 
 from reportgen.charts.layout.axes import Axis
-from reportgen.charts.layout.plot import Plot
+from reportgen.charts.layout.plot import Plot, Rule, Text
 from reportgen.charts.layout.sheet import Sheet
 from reportgen.charts.theme import GRID, MUTED, SIZE, WHITE, Look
 from reportgen.wording import clean
@@ -29,6 +31,7 @@ _POINT = {"type": "point", "opacity": 1, "strokeWidth": 1.3}
 _LETTERING = {name: {"expr": f"datum.{name}"} for name in ("align", "dx", "dy", "angle", "fontWeight")}
 # From back to front: each kind's mark and its own channels.
 _KINDS: dict[str, tuple[Json, Json]] = {
+    "grid": ({"type": "rule"}, _ENDS),
     "boxes": ({"type": "rect"}, _ENDS),
     "bands": ({"type": "area", "opacity": 0.16}, _SERIES | {"y2": _ENDS["y2"]}),
     "rules": ({"type": "rule"}, _ENDS | _PEN),
@@ -42,8 +45,14 @@ _AXIS: Json = {
     **dict.fromkeys(("domain", "ticks", "tickRound", "labelFlush", "labelOverlap"), False),
     **{"gridColor": GRID, "translate": 0, "labelAngle": 0},
 }
-# For the renderer alone. No value is invalid, so none needs a filter.
-_CONFIG = {"aria": False, "mark": {"invalid": "show"}}
+_BESIDE, _BELOW, _TITLE_BELOW, _TITLE_INSET = 6, 15, 32, 11  # Where an axis has its labels and its title.
+_IN_PIXELS = {
+    "encoding": {key: {"field": key, "type": "quantitative", "scale": None, "stack": None} for key in "xy"},
+    "autosize": "none",
+    "padding": 0,
+    "view": {"stroke": None},
+    "config": {"aria": False, "mark": {"invalid": "show"}},  # No value is invalid, so none needs a filter.
+}
 
 
 def to_altair(sheet: Sheet, font: str, looks: Mapping[str, Look]) -> "alt.LayerChart":
@@ -75,9 +84,9 @@ def to_altair(sheet: Sheet, font: str, looks: Mapping[str, Look]) -> "alt.LayerC
         data += [row | {"layer": n} for row in rows if is_shared]
         shared = {"transform": [{"filter": f"datum.layer == {n}"}]}
         source = shared if is_shared else {"data": {"values": rows}}
-        charts.append(_layer(name, font, True, own, **source))
+        charts.append(_layer(name, {"font": font}, own, **source))
     x, y = plot.x.column or "x", plot.y.column or "y"
-    chart = layered(_frame(sheet, font, SIZE, x, y, data={"values": data}), charts)
+    chart = layered(_frame(sheet, font, x, y) | {"data": {"values": data}}, charts)
     return chart.encode(color=Color("model:N", scale=scale, legend=None))
 
 
@@ -107,26 +116,49 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def for_renderer(sheet: Sheet, font: str) -> str:
-    """The same chart's frame, layers and data: of an exact size, and with text of size zero.
+def for_renderer(sheet: Sheet) -> tuple[str, str]:
+    """The same chart as a design and its data: in pixels, with the axes as marks and text of size zero.
 
-    vl-convert takes 2 ms to measure each string, most of a chart's time, and skips those of no size.
-    Nothing here depends on its measurements, and `vega_svg` restores the sizes.
+    Charts with the same kinds of mark then share a design, which is compiled once. vl-convert takes 2 ms to
+    measure each string, which nothing here needs, and skips those of no size. `vega_svg` restores the sizes.
     """
-    unused = {"about": None, "points": None, "stops": None, "tip": None}
-    datasets = {name: [mark | unused for mark in marks] for name, marks in _marks(sheet.plot).items()}
-    frame = _frame(sheet, font, 0, padding=sheet.margin._asdict(), autosize="none", config=_CONFIG)
-    return json.dumps([frame, [_named_layer(name, font) for name in datasets], datasets], allow_nan=False)
+    grid, lettering = _axes(sheet)
+    marks = _marks(replace(sheet.plot, texts=[*lettering, *sheet.plot.texts]), grid=grid)
+    datasets = {name: [_in_pixels(sheet, mark) for mark in own] for name, own in marks.items()}
+    design = [_IN_PIXELS, [_named_layer(name) for name in datasets]]
+    return json.dumps(design), json.dumps(datasets, allow_nan=False)
 
 
-def _named_layer(name: str, font: str) -> Json:
+def _axes(sheet: Sheet) -> tuple[list[Rule], list[Text]]:
+    """The grid and the lettering that Vega draws for the axes of `_frame`."""
+    x, y, (width, height) = sheet.plot.x, sheet.plot.y, sheet.inner
+    grid = [Rule(tick, y.low, tick, y.high, GRID) for tick in x.ticks if x.grid]
+    grid += [Rule(x.low, tick, x.high, tick, GRID) for tick in y.ticks if y.grid]
+    text = partial(Text, align="center", dy=-Text(0, 0, "").baseline)  # On its baseline.
+    texts = [text(*sheet.value(x.share(at) * width, height + _BELOW), label) for at, label in x.ticks.items()]
+    texts += [text(*sheet.value(width / 2, height + _TITLE_BELOW), title) for title in x.titles if x.ticks]
+    texts += [Text(x.low, at, label, align="right", dx=-_BESIDE) for at, label in y.ticks.items()]
+    beside = sheet.value(_TITLE_INSET - sheet.margin.left, height / 2)
+    texts += [text(*beside, title, angle=-90) for title in y.titles if y.ticks]
+    return grid, [text for text in texts if text.text]
+
+
+def _in_pixels(sheet: Sheet, mark: Json) -> Json:
+    row = {key: value for key, value in mark.items() if key not in ("about", "points", "stops", "tip")}
+    for key, place in (("x", sheet.across), ("x2", sheet.across), ("y", sheet.down), ("y2", sheet.down)):
+        if key in row:
+            row[key] = list(map(place, row[key])) if isinstance(row[key], list | tuple) else place(row[key])
+    return row
+
+
+def _named_layer(name: str) -> Json:
     runs = [{"flatten": _RUNS[name]}] if name in _RUNS else []
-    return _layer(name, font, False, {"color": _COLOUR}, data={"name": name}, name=name, transform=runs)
+    return _layer(name, {"fontSize": 0}, {"color": _COLOUR}, data={"name": name}, name=name, transform=runs)
 
 
-def _marks(plot: Plot) -> dict[str, list[Json]]:
+def _marks(plot: Plot, grid: Sequence[Rule] = ()) -> dict[str, list[Json]]:
     """Each kind's marks, from back to front. Text has a kind for each size, such as `text11`."""
-    kinds = vars(plot) | {"rings": [dot for dot in plot.dots if dot.ring]}
+    kinds = vars(plot) | {"grid": grid, "rings": [dot for dot in plot.dots if dot.ring]}
     kinds["dots"] = [dot for dot in plot.dots if not dot.ring]
     found = {
         kind: [mark._asdict() | {"series": n} for n, mark in enumerate(kinds[kind])]
@@ -139,23 +171,22 @@ def _marks(plot: Plot) -> dict[str, list[Json]]:
     return found
 
 
-def _frame(sheet: Sheet, font: str, size: int, x: str = "x", y: str = "y", **parts: Any) -> Json:
-    text: Json = {"Font": font, "FontSize": size, "FontWeight": 400, "Color": MUTED}
+def _frame(sheet: Sheet, font: str, x: str, y: str) -> Json:
+    text: Json = {"Font": font, "FontSize": SIZE, "FontWeight": 400, "Color": MUTED}
     text |= {"Baseline": "alphabetic", "Limit": 0}
     style = _AXIS | {part + name: value for part in ("label", "title") for name, value in text.items()}
-    beside = {"labelPadding": 6, "labelOffset": 3.5, "titleX": 11 - sheet.margin.left}
-    encoding: Json = {
-        "x": _position(x, sheet.plot.x, style | {"labelPadding": 15, "titleY": 32}),
+    beside = {"labelPadding": _BESIDE, "labelOffset": 3.5, "titleX": _TITLE_INSET - sheet.margin.left}
+    encoding = {
+        "x": _position(x, sheet.plot.x, style | {"labelPadding": _BELOW, "titleY": _TITLE_BELOW}),
         "y": _position(y, sheet.plot.y, style | beside),
     }
-    parts |= {"width": sheet.inner[0], "height": sheet.inner[1], "view": {"stroke": None}}
-    return parts | {"encoding": encoding}
+    return {"width": sheet.inner[0], "height": sheet.inner[1], "view": {"stroke": None}, "encoding": encoding}
 
 
-def _layer(kind: str, font: str, is_measured: bool, encoding: Json, **parts: Any) -> Json:
+def _layer(kind: str, lettering: Json, encoding: Json, **parts: Any) -> Json:
     mark, channels = _KINDS[kind.rstrip(digits)]
     if kind.startswith("text"):
-        mark = mark | {"font": font, "fontSize": int(kind.removeprefix("text")) * is_measured}
+        mark = mark | {"fontSize": int(kind.removeprefix("text"))} | lettering
     return parts | {"mark": mark, "encoding": channels | encoding}
 
 
