@@ -10,18 +10,18 @@ from reportgen.workers import warm_up
 
 if TYPE_CHECKING:
     from reportgen.charts.catalogue import CHARTS, Caption, available, caption, chart
-    from reportgen.charts.render.images import Batch, png, svg, svgs
+    from reportgen.charts.render.images import Batch, png, rasterised, svg, svgs
     from reportgen.charts.theme import colours, font_family, key
     from reportgen.charts.view import Request
 
 _HOMES = {
     "catalogue": ("CHARTS", "Caption", "available", "caption", "chart"),
-    "render.images": ("Batch", "png", "svg", "svgs"),
+    "render.images": ("Batch", "png", "rasterised", "svg", "svgs"),
     "theme": ("colours", "font_family", "key"),
     "view": ("Request",),
 }
 __all__ = ["CHARTS", "Batch", "Caption", "Request", "available", "caption", "chart", "colours"]
-__all__ += ["font_family", "key", "png", "svg", "svgs", "warm_up"]
+__all__ += ["font_family", "key", "png", "rasterised", "svg", "svgs", "warm_up"]
 
 
 def __getattr__(name: str) -> Any:

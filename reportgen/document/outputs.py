@@ -17,6 +17,7 @@ from reportgen.settings import Settings
 from reportgen.workers import PAGES
 
 if TYPE_CHECKING:
+    from reportgen.document.report import Report
     from reportgen.document.writers.html import Draft
 
 # Each writer is imported only when it is asked for.
@@ -37,10 +38,16 @@ class Outputs:
         self._results = results
 
     @cached_property
+    def report(self) -> "Report":
+        from reportgen.document.report import Report
+
+        return Report(self._results)
+
+    @cached_property
     def _draft(self) -> "Draft":
         from reportgen.document.writers.html import compose
 
-        return compose(self._results)
+        return compose(self.report)
 
     @cached_property
     def _pdf(self) -> Callable[[], bytes]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from reportgen import api, document, workers
 from reportgen.document.outputs import Outputs
+from reportgen.document.report import Report
 from reportgen.errors import InputError, ReportgenError
 from reportgen.evaluation.results import Results
 from reportgen.frozen import frozen
@@ -41,7 +42,6 @@ class AudienceDraft:
 
 class _Started(NamedTuple):
     key: ReportKey
-    results: Results
     outputs: Outputs
     readers: list[JobAudience]
 
@@ -78,7 +78,7 @@ class Drafter:
             render = cache(report.outputs.render)
             for audience in report.readers:
                 with self._failing_alone(audience):
-                    self.drafts[audience] = self._draft(audience, report.key, report.results, render)
+                    self.drafts[audience] = self._draft(audience, report.key, report.outputs.report, render)
         files = dict.fromkeys(path for draft in self.drafts.values() for path in draft.files)
         gates = (who.labelled(text) for who, draft in self.drafts.items() for text in draft.failed_gates)
         return Outcome(self._job.as_of, tuple(files), tuple(dict.fromkeys(gates)), error=self._error())
@@ -145,23 +145,22 @@ class Drafter:
             entitled = [audience for audience in self._job.audiences if audience.filter == key.filter]
             for language in dict.fromkeys(audience.language for audience in entitled):
                 readers = [audience for audience in entitled if audience.language == language]
-                outputs = Outputs(worded := results.in_language(language))
-                with suppress(
-                    ReportgenError
-                ):  # It comes again for each reader, when the files are asked for.
+                outputs = Outputs(results.in_language(language))
+                with suppress(ReportgenError):  # It comes again when each reader's files are asked for.
                     outputs.start(path.suffix for path in self._job.outputs(readers[0]))
-                yield _Started(key, worded, outputs, readers)
+                yield _Started(key, outputs, readers)
 
     def _draft(
-        self, audience: JobAudience, key: ReportKey, results: Results, render: Callable[[str], bytes]
+        self, audience: JobAudience, key: ReportKey, report: Report, render: Callable[[str], bytes]
     ) -> AudienceDraft:
+        results = report.results
         failed = [check.text for check in gate_statements(results.in_language(ENGLISH)) if not check.passed]
         paths = self._job.outputs(audience)
         if self._job.dry_run:
             paths = [dry_run_folder(self._job.path) / audience.file_name / path.name for path in paths]
         contents = {path: render(path.suffix) for path in paths}
         is_wanted = audience.wants_mail(bool(failed)) or self._record.has_alerted(key)
-        mail = summary_mail(results, audience, self._job.subject(audience), contents, is_wanted)
+        mail = summary_mail(report, audience, self._job.subject(audience), contents, is_wanted)
         for path, content in contents.items():
             document.write_bytes(path, content)
             log(f"Wrote {path}.")

@@ -12,7 +12,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from shutil import rmtree
 from subprocess import DEVNULL, PIPE, Popen
+from tempfile import mkdtemp
 from threading import RLock
 from typing import IO, Any, Generic, TypeVar, cast
 
@@ -29,8 +31,10 @@ class _Ended(Exception):
 class _Process:
     def __init__(self, module: str, niceness: int) -> None:
         command = [sys.executable, "-P", "-m", "reportgen.workers.server", module]
+        self._scratch = mkdtemp(prefix="reportgen-")  # A process that is killed can't clear up after itself.
         # The caller may have added to the places where packages are found.
-        paths = {"PYTHONPATH": os.pathsep.join(str(path) or os.curdir for path in sys.path)}
+        packages = os.pathsep.join(str(path) or os.curdir for path in sys.path)
+        paths = {"PYTHONPATH": packages, "TMPDIR": self._scratch}
         self.popen = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=os.environ | paths)
         if niceness and hasattr(os, "setpriority"):
             with suppress(OSError):
@@ -66,6 +70,7 @@ class _Process:
             self._input.close()
         self._output.close()
         self.popen.wait()
+        rmtree(self._scratch, ignore_errors=True)
 
 
 class Worker:

@@ -9,6 +9,7 @@ from html import unescape
 import pypdf
 
 from reportgen.document.outputs import Outputs
+from reportgen.document.report import Report
 from reportgen.document.writers.html import compose
 from reportgen.settings import load_settings
 
@@ -28,7 +29,7 @@ def html(evaluation, **settings):
 
 def on_paper(evaluation, **settings):
     """The HTML from which the PDF is set."""
-    return compose(styled(evaluation, **settings)).for_print()
+    return compose(Report(styled(evaluation, **settings))).for_print()
 
 
 def pdf(evaluation, **settings):

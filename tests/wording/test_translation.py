@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 import reportgen
+from reportgen.document.report import Report
 from reportgen.jobs.audiences import JobAudience
 from reportgen.jobs.mail.summary import summary_mail
 from reportgen.settings.mail import Audience
@@ -77,7 +78,9 @@ def visible(html):
 
 
 def mail_text(evaluation, folder):
-    mail = summary_mail(evaluation, JobAudience(Audience(to="a@example.com"), {}), None, {}, is_wanted=True)
+    mail = summary_mail(
+        Report(evaluation), JobAudience(Audience(to="a@example.com"), {}), None, {}, is_wanted=True
+    )
     message = email.message_from_bytes(mail.body, policy=email.policy.default)
     text, html = (message.get_body((kind,)).get_content() for kind in ("plain", "html"))
     return f"{mail.subject} {text} {visible(html)}"

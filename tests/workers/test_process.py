@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from reportgen.workers.process import Worker
 
 MODULE = """
 from os import _exit, getpid
+from tempfile import mkdtemp
 def prepare(): print("Noise where answers go.")
 def repeat(text, times): return text * times
 """
@@ -55,6 +57,13 @@ def test_a_process_that_keeps_stopping_is_a_clear_error_and_loses_no_other_task(
     with pytest.raises(ReportgenError, match="The toy stopped"):
         fatal.result()
     assert innocent.result() == "aa"
+
+
+def test_a_stopped_process_leaves_no_temporary_files(worker):
+    folder = Path(ask(worker, "mkdtemp").result())
+    assert folder.is_dir()
+    worker.stop()
+    assert not folder.parent.exists()
 
 
 def test_a_backlog_is_shared_among_no_more_processes_than_allowed(worker):

@@ -49,7 +49,12 @@ class Draft:
     by_medium: _ByMedium
 
     def for_print(self) -> str:
-        return self._filled(self.figures.fill_with_blanks(self.by_medium.fill(self.html, False)), {})
+        """Without the fonts."""
+        return _filled(self.figures.fill_with_blanks(self.by_medium.fill(self.html, False)), {})
+
+    def font_faces(self, html: str) -> str:
+        """Those that this form of the draft needs, if its template asks for any."""
+        return font_faces(self.report.settings, html) if _SLOTS["fonts"] in self.html else ""
 
     def for_screen(self) -> str:
         """The charts are waited for last."""
@@ -60,27 +65,27 @@ class Draft:
                 self.report, html.replace(_SLOTS["what_if"], parts["what_if"])
             )
             html = self.figures.for_screen(html) if _SLOTS["style"] in html else html
-        fill = self.figures.fill
-        return self._filled(fill(html), {name: fill(part) for name, part in parts.items()})
-
-    def _filled(self, html: str, parts: dict[str, str]) -> str:
-        for name in ("style", "contents", "what_if", "script"):
-            html = html.replace(_SLOTS[name], parts.get(name, ""))
-        return html.replace(_SLOTS["fonts"], f"<style>{font_faces(self.report.settings, html)}</style>")
+        html = self.figures.fill(_filled(html, parts | {"fonts": _SLOTS["fonts"]}))
+        return html.replace(_SLOTS["fonts"], f"<style>{self.font_faces(html)}</style>")
 
 
-def compose(results: Results, template: Template | None = None) -> Draft:
-    report = Report(results)
-    template = template or templating.load(results.settings)
+def _filled(html: str, parts: dict[str, str]) -> str:
+    for name, slot in _SLOTS.items():
+        html = html.replace(slot, parts.get(name, ""))
+    return html
+
+
+def compose(report: Report, template: Template | None = None) -> Draft:
+    template = template or templating.load(report.settings)
     figures, by_medium = Figures(report), _ByMedium()
-    with templating.explained(results.settings):
+    with templating.explained(report.settings):
         html = template.render(_context(report, figures), by_medium=by_medium)
     return Draft(report, html, figures, by_medium)
 
 
 def for_notebook(results: Results) -> str:
     """In a frame, so that the notebook's styles and ours leave each other alone."""
-    draft = compose(results, templating.environment().get_template("notebook.html"))
+    draft = compose(Report(results), templating.environment().get_template("notebook.html"))
     return (
         f'<iframe title="{escape(draft.report.summary.headline)}" srcdoc="{escape(draft.for_screen())}" '
         'sandbox style="width:100%;max-width:760px;height:1120px;border:0"></iframe>'

@@ -28,7 +28,7 @@ def start_pdf(draft: "Draft") -> Callable[[], bytes]:
     """Return at once, with a function that waits for the PDF."""
 
     def work(call: Call) -> tuple[bytes, bool]:
-        call("lay_out", html)
+        call("lay_out", html, font_faces)
         painted: tuple[bytes, bool] = call("paint", draft.figures.drawings(html))
         return painted
 
@@ -42,6 +42,6 @@ def start_pdf(draft: "Draft") -> Callable[[], bytes]:
         return pdf
 
     check_pango()
-    html = draft.for_print()
+    font_faces = draft.font_faces(html := draft.for_print())
     task = Task(PDF, work)
     return finish

@@ -10,7 +10,6 @@ from reportgen.document import page_one
 from reportgen.document.branding import Brand
 from reportgen.document.report import Report
 from reportgen.document.writers.templating import environment
-from reportgen.evaluation.results import Results
 from reportgen.jobs.audiences import JobAudience
 from reportgen.jobs.job import PLACEHOLDERS
 from reportgen.jobs.log import one_line
@@ -24,9 +23,8 @@ DOCUMENTS = (".pdf", ".docx", ".pptx")  # Beside a PDF, no other file is attache
 
 
 def summary_mail(
-    results: Results, audience: JobAudience, subject: str | None, files: Mapping[Path, bytes], is_wanted: bool
+    report: Report, audience: JobAudience, subject: str | None, files: Mapping[Path, bytes], is_wanted: bool
 ) -> MailContent:
-    report = Report(results)
     summary, w, subject = report.summary, report.words, _subject(report, audience, subject)
     if not (audience.recipients and is_wanted):
         return MailContent(one_line(subject), b"")
@@ -48,8 +46,8 @@ def summary_mail(
         "scales": summary.scales,
         "chart": chart,
         "attachments": attachments,
-        "settings": results.settings,
-        "brand": Brand.of(results.settings),
+        "settings": report.settings,
+        "brand": Brand.of(report.settings),
     }
     text, html = (environment().get_template(f"mail/summary.{kind}") for kind in ("txt", "html"))
     return compose(subject, text.render(context), html.render(context), png, attachments)
@@ -74,12 +72,16 @@ def _subject(report: Report, audience: JobAudience, pattern: str | None) -> str:
 
 def _chart(report: Report) -> tuple[dict[str, object], bytes] | None:
     """The chart that goes with the headline: what the template says of it, and its PNG."""
-    available = charts.available(report.results, [choice.name for choice in report.summary.charts])
-    choice = next((choice for choice in report.summary.charts if choice.name in available), None)
-    if choice is None:
-        return None
-    results = (choice.is_recent and report.results.recent) or report.results
-    options: dict[str, Any] = {"model": choice.model, "by": choice.by, "focus": True}
-    png = charts.png(results, choice.name, scale=2, width=CHART_WIDTH, **options)
-    heading, alt = charts.caption(results, charts.Request(choice.name, **options))
-    return {"heading": heading, "alt": alt, "id": CHART_ID, "width": CHART_WIDTH}, png
+    for choice in report.summary.charts:
+        batch = charts.Batch(report.current if choice.is_recent else report.results)
+        options: dict[str, Any] = {
+            "model": choice.model,
+            "by": choice.by,
+            "focus": True,
+            "width": CHART_WIDTH,
+        }
+        if svg := batch.fill(batch.add(choice.name, **options)):
+            heading, alt = batch.caption(choice.name, **options)
+            about = {"heading": heading, "alt": alt, "id": CHART_ID, "width": CHART_WIDTH}
+            return about, charts.rasterised(svg, report.settings, scale=2)
+    return None
