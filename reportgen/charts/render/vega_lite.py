@@ -158,7 +158,7 @@ def _named_layer(name: str) -> Json:
 
 def _marks(plot: Plot, grid: Sequence[Rule] = ()) -> dict[str, list[Json]]:
     """Each kind's marks, from back to front. Text has a kind for each size, such as `text11`."""
-    kinds = vars(plot) | {"grid": grid, "rings": [dot for dot in plot.dots if dot.ring]}
+    kinds: dict[str, Any] = vars(plot) | {"grid": grid, "rings": [dot for dot in plot.dots if dot.ring]}
     kinds["dots"] = [dot for dot in plot.dots if not dot.ring]
     found = {
         kind: [mark._asdict() | {"series": n} for n, mark in enumerate(kinds[kind])]
