@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
+from reportgen.advice import robustness
 from reportgen.advice.contenders import Contenders, matters
 from reportgen.advice.finding import Finding
-from reportgen.advice.robustness import latest_periods
 from reportgen.evaluation.decision.policy import Policy
 from reportgen.evaluation.decision.trials import Lead, Loss
 from reportgen.evaluation.decision.tuning import Option
@@ -85,7 +85,7 @@ def duel(field: Contenders, model: str, other: str, is_switch: bool) -> Duel:
     if is_switch and not found.obstacle and found.option and found.theirs is not None:
         loss = found.loss if field.loss is None else field.loss
         bar = _bar(field, other) or Option(Policy(other), 0)
-        if latest_periods(field, bar.policy, found.option.policy, loss).status == "failed":
+        if robustness.latest_periods(field, bar.policy, found.option.policy, loss).status == "failed":
             return replace(found, obstacle="latest_periods")
     return found
 
