@@ -200,9 +200,7 @@ class Predictions:
 
     description: Description
     rows: Mapping[str, pl.DataFrame]
-    # How they were selected: each fixed column, to the codes of the values that were kept.
-    codes: Mapping[str, list[int]] = field(default_factory=dict)
-    # Where rows are pending: all that pass the filters, whatever their day and whatever they lack.
+    # Where rows are pending: all that are in this `part`, whatever their day and whatever they lack.
     history: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     # Where columns are explored: those behind `Description.activity`.
     watched: Mapping[str, pl.DataFrame] = field(default_factory=dict)

@@ -121,14 +121,12 @@ class InputTable:
         `settings` say which rows are pending. Without them none is. `part` is that of the split, by
         default the last.
         """
-        codes = {}
-        if part := part or next(reversed(self.description.parts), None):
-            codes[SPLIT] = [categories(next(iter(self.frames.values()))[SPLIT]).index(part)]
+        part = part or next(reversed(self.description.parts), None)
         may_wait = settings and may_be_pending(self.frames.values(), settings)
-        history = self._matching(codes, None) if may_wait else {}
+        history = self._matching(part, None) if may_wait else {}
         pending = find_pending(history.values(), settings, window) if settings and history else None
         days = (window[0], pending.last_day) if pending and window else window
-        watched = frames = history if history and not days else self._matching(codes, days)
+        watched = frames = history if history and not days else self._matching(part, days)
         excluded: Counter[Reason] = Counter()
         if pending:
             frames = self._ripe(watched, pending, excluded)
@@ -160,27 +158,27 @@ class InputTable:
             is_whole_source=not (window or self.description.filters),
             pending=pending,
             activity=pl.concat(
-                summarise(name, f, self.ends[name].get("score", ()), not (codes or window))
+                summarise(name, f, self.ends[name].get("score", ()), not (part or window))
                 for name, f in watched.items()
             ),
         )
         whole = sum(map(len, usable.values())) == sum(map(len, self.frames.values()))
         rows = usable if whole else _own_segments(usable)
         watched = watched if description.explored else {}
-        return Predictions(description, rows, codes, history if pending else {}, watched)
+        return Predictions(description, rows, history if pending else {}, watched)
 
     def count(self, frames: Frames | None = None) -> int:
         """The input's rows behind these frames, or behind all."""
         return (sum if self.stacked else max)(map(_rows_in, (frames or self.frames).values()))
 
-    def _matching(self, codes: Mapping[str, list[int]], window: Days | None) -> Frames:
-        tests = [pl.col(column).to_physical().is_in(values) for column, values in codes.items()]
+    def _matching(self, part: str | None, window: Days | None) -> Frames:
+        tests = [pl.col(SPLIT) == part] if part else []
         if window:
             tests.append(pl.col("time").is_between(*window))
         frames = {name: frame.filter(tests) if tests else frame for name, frame in self.frames.items()}
         if not any(map(len, frames.values())):
             raise NoRowsError(
-                f"{self.description.source_name} has no{' held-out' * (SPLIT in codes)} rows"
+                f"{self.description.source_name} has no{' held-out' * bool(part)} rows"
                 f"{scope(self.description.filters, window)}. Check the window against the data."
             )
         return {name: frame for name, frame in frames.items() if len(frame)}

@@ -75,7 +75,7 @@ def _counts_rows(index: Any) -> bool:
     return index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index)))
 
 
-class Rows:
+class Alignment:
     """The rows that all the values must match: by label where pandas has labels, or else by position."""
 
     def __init__(self, given: Sequence[tuple[str, Any]], has_source: bool) -> None:

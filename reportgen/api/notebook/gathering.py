@@ -134,8 +134,8 @@ class _Gathering:
             raise self._needs_frame()
         sized = [(g.what, g.value) for g in self._given if is_values(g.value)]
         sized = sized if self._source is None else [(_SOURCE, self._cases), *sized]
-        self._rows = arrays.Rows(sized or [(_SOURCE, ())], has_source=self._source is not None)
-        self._rows.in_order(self._source, _SOURCE)
+        self._alignment = arrays.Alignment(sized or [(_SOURCE, ())], has_source=self._source is not None)
+        self._alignment.in_order(self._source, _SOURCE)
         for given in self._given:
             if given.setting not in ("score", "predicted"):
                 self._names[given] = self._add(given, self._series(given))
@@ -174,7 +174,7 @@ class _Gathering:
             raise InputError(
                 f"{given.what} can't be {type(given.value).__name__}. Give a column or its values."
             )
-        return arrays.as_columns(self._rows.in_order(given.value, given.what), given.what)
+        return arrays.as_columns(self._alignment.in_order(given.value, given.what), given.what)
 
     def _series(self, given: Given) -> pl.Series:
         if given.setting == "predicted" and is_estimator(given.value):

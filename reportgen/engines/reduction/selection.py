@@ -21,7 +21,7 @@ from reportgen.evaluation.reduction import row_values
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array
 from reportgen.sources.periods import period_start
-from reportgen.sources.predictions import CLUSTER, ROWS, Model, Predictions
+from reportgen.sources.predictions import CLUSTER, ROWS, SPLIT, Model, Predictions
 
 MOST_ENTRIES = 40_000_000  # In one score table.
 # Entries that a table may start with at full precision. With more groups it is coarse, and has a third.
@@ -89,7 +89,7 @@ class Selection:
     ) -> None:
         """`counted` counts each model's usable rows, and `case` is what pairs stacked ones."""
         self.engine, self.plan, self.case = prepared.engine, plan, list(case)
-        self._prepared, self._counts, self._kept = prepared, counted.rows, counted.codes
+        self._prepared, self._counts = prepared, counted.rows
         self._window = pending.ripe if (pending := plan.description.pending) else window
         self.is_stacked = prepared.table.stacked
         self.is_binned = self.engine.needs_bins(max(map(self.size, plan.description.models)))
@@ -112,12 +112,12 @@ class Selection:
 
     @cached_property
     def _matching(self) -> Frame:
-        """The rows that pass the filters, whatever their day and whatever they lack."""
-        rows = self._prepared.frame
-        for column, codes in self._kept.items():
-            coded = self._prepared.coded(rows, column, "kept")
-            rows = coded.filter(nw.col("kept").is_in(codes)).drop("kept")
-        return rows
+        """The rows in this part of any split, whatever their day and whatever they lack."""
+        rows, part = self._prepared.frame, self.plan.description.part
+        if not part:
+            return rows
+        code = self._prepared.segments[SPLIT].to_list().index(part)
+        return self._prepared.coded(rows, SPLIT, "kept").filter(nw.col("kept") == code).drop("kept")
 
     @cached_property
     def frame(self) -> Frame:

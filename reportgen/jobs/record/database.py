@@ -54,7 +54,8 @@ def _prepared(database: sqlite3.Connection, path: Path) -> sqlite3.Connection:
             "Upgrade reportgen."
         )
     if version < VERSION:  # In one transaction, so that a run that dies leaves the record as it was.
-        database.executescript(f"BEGIN; {''.join(STEPS[version:])} PRAGMA user_version = {VERSION}; COMMIT;")
+        lacking = "".join(step for reached, step in STEPS.items() if reached > version)
+        database.executescript(f"BEGIN; {lacking} PRAGMA user_version = {VERSION}; COMMIT;")
     database.executescript(VIEWS)
     database.row_factory = sqlite3.Row
     return database

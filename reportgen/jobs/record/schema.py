@@ -42,7 +42,7 @@ CREATE INDEX costs_of_report ON costs (report);
 CREATE INDEX editions_of_report ON editions (report);
 CREATE INDEX deliveries_of_edition ON deliveries (edition);
 """
-_VERSION_2 = """
+_VERSION_3 = """
 -- file is relative to the record, and source is a hash. Only the name is known of a job until it next runs.
 CREATE TABLE jobs (id INTEGER PRIMARY KEY, name TEXT NOT NULL, file TEXT, title TEXT, source TEXT);
 INSERT INTO jobs (name) SELECT job FROM runs GROUP BY job ORDER BY min(id);
@@ -76,8 +76,7 @@ UPDATE deliveries SET kind = 'copy' WHERE id IN (
     ) WHERE had
 );
 CREATE INDEX reports_of_filter ON reports (filter, first_day);
-"""
-_VERSION_3 = """
+
 -- The bands that a measurement was last given, for one job and filter. key names the column and the edges
 -- that were asked for, and edges is a JSON list.
 CREATE TABLE bands (
@@ -85,8 +84,8 @@ CREATE TABLE bands (
     is_whole INTEGER NOT NULL, PRIMARY KEY (job, filter, key)
 );
 """
-STEPS = (_VERSION_1, _VERSION_2, _VERSION_3)
-VERSION = len(STEPS)
+STEPS = {1: _VERSION_1, 3: _VERSION_3}  # By the version that each leads to. No release wrote version 2.
+VERSION = max(STEPS)
 
 # Temporary, so no part of the format. An edition's as_of is that of the run that made it.
 VIEWS = """

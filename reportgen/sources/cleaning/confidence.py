@@ -14,7 +14,7 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.settings import Settings
 from reportgen.sources import limits
-from reportgen.sources.cleaning import class_scores
+from reportgen.sources.cleaning import contradictions
 from reportgen.sources.cleaning.classes import Classes
 from reportgen.sources.cleaning.mappings import recode
 from reportgen.sources.cleaning.profile import Profile, Ranges
@@ -72,8 +72,8 @@ def settle_meanings(
     for m, model in enumerate(roles.models):
         if model.class_scores and settings.score_is != "positive":
             if len(model.class_scores) == len(classes.names) == 2:
-                class_scores.check_complementary(profile, m, model)
-            class_scores.check_order(profile, m, model, classes)
+                contradictions.check_complementary(profile, m, model)
+            contradictions.check_order(profile, m, model, classes)
         if model.score and len(classes.names) == 2:
             if settings.score_is is None:
                 model = replace(model, confidence=_is_confidence(profile, beside, m, roles, classes))

@@ -15,7 +15,7 @@ from reportgen.settings import load_settings
 from tests.jobs.office import BOARD, EAST, LAST_MONDAY, MONDAY, NEXT_MONDAY, TUESDAY, WEST, statuses
 from tests.jobs.record.test_record import query
 
-VERSION_1, VERSION_2 = (Path(__file__).parents[1] / f"version_{number}" for number in (1, 2))
+VERSION_1, VERSION_3 = (Path(__file__).parents[1] / f"version_{number}" for number in (1, 3))
 # Three jobs on one record, as release 0.1.0 left it on Monday. It passed East's stuck scores.
 SHARED = VERSION_1.with_name("version_1_shared")
 
@@ -84,7 +84,7 @@ def test_the_migration_keeps_every_cell_of_every_row(tmp_path, folder):
 
 
 def test_a_migration_that_fails_leaves_the_record_as_it_was(old_job, office, monkeypatch):
-    monkeypatch.setattr(database, "STEPS", (schema.STEPS[0], schema.STEPS[1] + "SELECT no_such_column;"))
+    monkeypatch.setitem(schema.STEPS, 3, schema.STEPS[3] + "SELECT no_such_column;")
     before = old_job.with_name("runs.db").read_bytes()
     assert jobs.execute(old_job, as_of=MONDAY, smtp=office.smtp).exit_code == 1
     assert old_job.with_name("runs.db").read_bytes() == before
@@ -145,10 +145,10 @@ def test_a_job_that_is_renamed_at_the_upgrade_keeps_its_debts(old_job, office, s
     assert server.received == {WEST: 1}
 
 
-def test_a_version_2_record_opens_whole_and_its_job_carries_on(tmp_path, office, server):
-    job = shutil.copytree(VERSION_2, tmp_path / "old") / "job.toml"
-    assert query(job.with_name("runs.db"), "PRAGMA user_version") == [(2,)]
-    assert holds(jobs.history(job)["runs"], json.loads((VERSION_2 / "history.json").read_text())["runs"])
+def test_a_version_3_record_opens_whole_and_its_job_carries_on(tmp_path, office, server):
+    job = shutil.copytree(VERSION_3, tmp_path / "old") / "job.toml"
+    assert query(job.with_name("runs.db"), "PRAGMA user_version") == [(3,)]
+    assert holds(jobs.history(job)["runs"], json.loads((VERSION_3 / "history.json").read_text())["runs"])
     outcome = jobs.run(job, as_of=TUESDAY, smtp=office.smtp)
     assert (statuses(outcome), server.received) == ({BOARD: "already sent", WEST: "sent"}, {WEST: 1})
     assert server.mail[0].subject.startswith("Revised: ")
