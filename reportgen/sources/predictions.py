@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import polars as pl
 
 from reportgen.frozen import frozen
+from reportgen.messages import N_
 
 if TYPE_CHECKING:
     from reportgen.sources.banding.spans import Banding, Span
     from reportgen.sources.explored.levels import Explored, Skipped
 
+FRAME_NAME = N_("the data frame")  # The one source name that is ours, and so is translated.
 CROSS = " × "  # Joins the values that make a crossed segment.
 SIZES = ("count", "weight")
 CASE = "case"  # Equal for the rows of stacked models that are one case.

@@ -115,6 +115,11 @@ class Language(Numbers):
     def captioned(self, caption: str, text: str) -> str:
         return self.say("{caption}: {text}", caption=caption, text=text)
 
+    def parted(self, items: Iterable[str]) -> str:
+        """`a; b`, with the language's own spacing."""
+        first, *rest = items
+        return self.say("{first}; {rest}", first=first, rest=self.parted(rest)) if rest else first
+
     def quoted(self, text: str) -> str:
         return self.say("“{text}”", text=text)
 

@@ -19,7 +19,7 @@ from reportgen.metrics import FIGURES, REGISTRY, About, unit_of
 from reportgen.settings import Settings
 from reportgen.settings.bands import SLACK, USUAL_NAMES
 from reportgen.sources.parsing.segments import MISSING_SEGMENT
-from reportgen.sources.predictions import CROSS
+from reportgen.sources.predictions import CROSS, FRAME_NAME
 from reportgen.statistics import FOUR_FIFTHS
 from reportgen.wording.grammar import Noun
 from reportgen.wording.language import Language
@@ -73,8 +73,8 @@ class Wording(Language):
 
     @property
     def source(self) -> str:
-        """A file's name is no message, and so stays as it is."""
-        return self.catalogue.gettext(self.results.description.source_name)
+        name = self.results.description.source_name
+        return self.say(FRAME_NAME) if name == FRAME_NAME else name
 
     def figure(self, metric: str, value: float | None, digits: int | None = None) -> str:
         """A metric in its usual form, with more digits where fewer would contradict its band or read as 1."""
@@ -177,9 +177,9 @@ class Wording(Language):
             return self.say("today’s cut-off of {cut_off}", cut_off=self.exact(threshold))
         return self.say("the default cut-off of {cut_off}", cut_off=self.cutoff(threshold))
 
-    def naive(self, model: str) -> str:
-        """What the naive model does, as in "worse than flagging nobody"."""
-        label = self.results.whole(model)["naive_class"]
+    def naive(self, model: str, row: Mapping[str, Any] | None = None) -> str:
+        """What the naive model does, as in "worse than flagging nobody": on all the rows, or on these."""
+        label = (row or self.results.whole(model))["naive_class"]
         if not self.results.is_binary:
             return self.say("always saying {label}", label=self.label(label))
         return self.baseline("flag_all" if label == self.results.description.positive else "flag_none")

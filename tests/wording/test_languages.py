@@ -9,6 +9,10 @@ import polars as pl
 import pytest
 
 import reportgen
+from reportgen.charts.catalogue import build
+from reportgen.charts.view import Request
+from reportgen.document import tables
+from reportgen.document.report import Report
 from reportgen.messages import NC_, languages
 from reportgen.settings import load_settings
 from reportgen.wording import Wording
@@ -38,6 +42,35 @@ def test_german_numbers_dates_and_lists_are_cldrs():
 )
 def test_plurals(one, many, n, expected):
     assert Language.named("de").say_n(one, many, n) == expected
+
+
+def test_a_spanish_list_bends_its_own_conjunction_and_none_in_a_name():
+    w = Language.named("es")
+    assert w.listed(["Norte y Islas", "Sur y Interior"]) == "Norte y Islas y Sur y Interior"
+    assert w.listed(["Norte", "Sur", "«Islas»"]) == "Norte, Sur e «Islas»"
+
+
+def test_french_has_a_space_before_every_semicolon():
+    frame = customers().with_columns(
+        left=pl.when(pl.col("value") > 30).then("left"), new=pl.when(pl.col("weight") > 0.5).then("new")
+    )
+    found = reportgen.evaluate(
+        frame, actual="left", score="new", by="region", cost="fp=1,fn=5", language="fr"
+    )
+    plots = [build(found, Request(name)).plot for name in ("roc", "segment_costs")]
+    texts = [mark.tip for plot in plots for mark in (*plot.dots, *plot.boxes)]
+    texts.append(dict(tables.inputs(Report(found)))[Wording.of(found).say("Left out")])
+    assert all(text.count(";") == text.count("\u00a0;") == 1 for text in texts)
+
+
+def test_a_source_keeps_its_name_even_if_that_is_a_message(tmp_path):
+    customers().write_parquet(tmp_path / "cases")
+    found = [
+        reportgen.evaluate(source, actual="left", score="new", language="de")
+        for source in (tmp_path / "cases", customers())
+    ]
+    file, frame = (Wording.of(one).source for one in found)
+    assert file == "cases" and frame != "the data frame"
 
 
 def test_a_singular_that_also_stands_alone_is_translated():

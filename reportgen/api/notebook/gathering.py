@@ -22,8 +22,9 @@ from reportgen.sources import limits
 from reportgen.sources.columns import packed
 from reportgen.sources.columns.names import Columns, fold
 from reportgen.sources.columns.roles import wanted_names
-from reportgen.sources.formats.frames import NAME, is_frame, open_frame
+from reportgen.sources.formats.frames import is_frame, open_frame
 from reportgen.sources.formats.options import ReadOptions
+from reportgen.sources.predictions import FRAME_NAME
 
 _SOURCE = "the source"
 
@@ -118,7 +119,7 @@ class _Gathering:
 
     @cached_property
     def _columns(self) -> Columns:
-        return Columns(self._frame.schema, NAME)
+        return Columns(self._frame.schema, FRAME_NAME)
 
     @property
     def _cases(self) -> Any:

@@ -290,5 +290,5 @@ def _tip(view: View, model: str | None, point: Row) -> str:
         who.append(w.say("cut-off {cut_off}", cut_off=w.cutoff(point["threshold"])))
     facts = [w.say("flags {recall} of {positives} and {false_positive_rate} of {negatives}", **shares)]
     facts += [] if point["precision"] is None else [w.say("{precision} of flags are right", **shares)]
-    text = "; ".join(facts)
+    text = w.parted(facts)
     return w.captioned(", ".join(who), text) if who else text

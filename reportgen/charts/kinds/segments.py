@@ -107,7 +107,7 @@ def costs(view: View) -> Plot | None:
         text = prices.text(now[name])
         look = view.look.of(by=view.by, segment=name, n=figures[name]["n"], **{prices.column: now[name]})
         tuned = w.say("{amount} at its best cut-off", amount=prices.text(best.get(name)))
-        tip = w.captioned(_name(view, name), text) + f"; {tuned}" * (name in best)
+        tip = w.captioned(_name(view, name), w.parted([text, tuned]) if name in best else text)
         cells.append([RowMark(now[name], look, text, tip, bar=True, other=best.get(name))])
     panel = RowPanel(prices.axis(reach(cells), 6), cells)
     if not (plot := row_chart(view, _names(view, shown), [panel], FULL)):

@@ -58,7 +58,7 @@ def _meaning(report: Report, row: Row, metric: str) -> str:
     if row[metric] is None:
         return w.say(REGISTRY[metric].undefined)
     if metric == "accuracy":
-        naive, share = w.naive(report.lead), w.figure(metric, row["naive_accuracy"])
+        naive, share = w.naive(row["model"], row), w.figure(metric, row["naive_accuracy"])
         return w.say("Predictions that are right. {Naive} scores {share}.", naive=naive, share=share)
     if report.is_binary and metric in _MEANINGS:
         return w.say(_MEANINGS[metric], chance=w.number(row["base_rate"], 3))

@@ -166,7 +166,7 @@ def classes(report: Report, most: int = MOST_CLASSES) -> Table:
     w, found, notes = report.words, _class_rows(report), []
     if (size := len(found)) > most:
         note = N_("Of {n} classes this shows the {most} that are missed most often.")
-        notes = [w.say(note, n=size, most=most), w.say(_IN_FULL)]
+        notes = [w.say(note, n=w.count(size), most=w.count(most)), w.say(_IN_FULL)]
         found = sorted(found, key=lambda row: -row["fn"])[:most]
     columns: dict[str, Column] = {
         w.say("Class"): lambda row: _named(report, row["class"], row),

@@ -14,7 +14,8 @@ _DATA_SETTINGS = (
     *("actual", "score", "predicted", "model", "id", "positive", "by", "count", "weight", "cluster"),
     *("split", "fold", "repeat", "time", "time_zone"),
     *("classes", "class_score", "sheet", "encoding", "date_format", "window", "as_of", "gate"),
-    *("outcome_delay", "missing_outcome", "explore"),
+    *("outcome_delay", "missing_outcome", "explore", "protected", "favourable"),
+    *("unlabelled", "relabel", "score_is", "decimal", "engine", "exact"),
 )
 _LIBRARIES = ("reportgen", "polars", "numpy", "altair", "vl-convert-python", "jinja2", "weasyprint")
 
@@ -36,7 +37,7 @@ def inputs(report: Report, fingerprints: bool = False) -> list[tuple[str, str]]:
         *((w.say("Only {column}", column=key), w.listed(kept)) for key, kept in description.filters.items()),
         *([(w.say("Part of the split"), w.say(notes.PARTS[description.part]))] if description.part else []),
         (w.say("Rows"), rows),
-        (w.say("Left out"), "; ".join(left_out) or w.say("Nothing")),
+        (w.say("Left out"), w.parted(left_out or [w.say("Nothing")])),
         (w.say("Outcome"), w.say(outcome, column=description.actual_name, label=description.positive)),
     ]
     if column := report.settings.weight:

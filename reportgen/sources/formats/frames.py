@@ -5,13 +5,11 @@ from typing import Any
 import polars as pl
 
 from reportgen.errors import InputError
-from reportgen.messages import N_
 from reportgen.sources.formats.header import column_names
 from reportgen.sources.formats.options import ReadOptions
 from reportgen.sources.formats.records import column
+from reportgen.sources.predictions import FRAME_NAME
 from reportgen.sources.source import Source, read_errors, single
-
-NAME = N_("the data frame")
 
 
 def is_frame(value: Any) -> bool:
@@ -24,22 +22,22 @@ def is_frame(value: Any) -> bool:
 
 def open_frame(frame: Any, options: ReadOptions) -> Source:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        return single(NAME, frame.lazy())
+        return single(FRAME_NAME, frame.lazy())
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
-        return single(NAME, _from_pandas(frame, options).lazy())
+        return single(FRAME_NAME, _from_pandas(frame, options).lazy())
     if not (is_frame(frame) or isinstance(frame, pl.Series)):
         raise InputError(
             f"Can't read {type(frame).__name__} objects. Give a path, or a Polars, pandas or Arrow frame."
         )
-    with read_errors(NAME):
-        return single(NAME, pl.DataFrame(frame, strict=False).lazy())
+    with read_errors(FRAME_NAME):
+        return single(FRAME_NAME, pl.DataFrame(frame, strict=False).lazy())
 
 
 def _from_pandas(frame: Any, options: ReadOptions) -> pl.DataFrame:
     """Column by column, so that an unused column of odd objects does no harm."""
     levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
-    names = column_names([str(name) for name in frame.columns], NAME)
+    names = column_names([str(name) for name in frame.columns], FRAME_NAME)
     return pl.DataFrame(
         from_pandas_series(name, frame.iloc[:, at])
         if options.needs(name)

@@ -43,17 +43,19 @@ def _top(w: Wording, f: Finding) -> Sentences:
     return Sentences(text, headline)
 
 
+def _breach(w: Wording, f: Finding) -> str:
+    rates = goals.broken(w, f.facts["breaches"])
+    return rates and w.say("As it decides now, {model} breaks it, with {rates}.", rates=rates)
+
+
 @words("within_limit", "limit_broken")
 def _limit(w: Wording, f: Finding) -> Sentences:
     best, breaches = f.facts["best"], f.facts["breaches"]
-    parts = [w.say("The limit is {limits}.", limits=goals.limits(w))]
+    parts = [w.say("The limit is {limits}.", limits=goals.limits(w)), _breach(w, f)]
     fields = {"share": w.share(rate(best, "tp", "fn")), "alarms": w.false_alarms(best["fp"])}
     headline = w.say("Within the limit, {model} can catch {share} of {positives}", **fields)
     if breaches:
         headline = w.say("As it decides now, {model} breaks the limit")
-        parts.append(
-            w.say("As it decides now, {model} breaks it, with {rates}.", rates=goals.broken(w, breaches))
-        )
     if missed := f.facts["missed_in_testing"]:
         headline = w.say("{Model}’s tuned cut-off misses the limit on the test rows")
         tuned = N_(
@@ -78,7 +80,7 @@ def _limit_costs_more(w: Wording, f: Finding) -> Sentences:
         "The limit is {limits}. Within it, no cut-off for {model} beats flagging nobody.",
         limits=goals.limits(w),
     )
-    return Sentences(text, w.say("Within the limit, flagging nobody costs least"))
+    return Sentences(sentences(text, _breach(w, f)), w.say("Within the limit, flagging nobody costs least"))
 
 
 @words("limit_out_of_reach")
@@ -86,7 +88,7 @@ def _limit_out_of_reach(w: Wording, f: Finding) -> Sentences:
     asked = [goals.limits(w)] if w.settings.has_limit else []
     asked += [w.say("no more than {list}", list=goals.top_list(w))] if w.settings.top else []
     row = w.results.whole(str(f.model))
-    needed = (w.settings.min_recall or 0) * (row["positives"] or 0)
+    needed = round((w.settings.min_recall or 0) * (row["positives"] or 0), 6)  # 0.55 × 100 is over 55.
     if row["top_size"] and needed > row["top_size"]:
         message = N_(
             "The limits are {limits}. No model could meet them all: it would have to find {needed} with "

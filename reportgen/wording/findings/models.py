@@ -89,7 +89,8 @@ def _duel(w: Wording, f: Finding) -> Sentences:
 @words("unpaired")
 def _unpaired(w: Wording, f: Finding) -> Sentences:
     text = w.say("The models’ {cases} could not be matched one to one, so the comparisons are unpaired.")
-    return Sentences(sentences(text, w.settings.cost and w.say("Costs are compared per 1,000.")))
+    scale = w.settings.cost and w.say("Costs are compared per {n}.", n=w.count(1000))
+    return Sentences(sentences(text, scale))
 
 
 @words("different_cases")

@@ -1,5 +1,8 @@
 from sklearn.metrics import matthews_corrcoef, recall_score
 
+from reportgen.document import tables
+from reportgen.document.report import Report
+from reportgen.evaluation.tables import Row
 from tests.advice.stories import months, scored, scores
 from tests.document.pages import html, text_of
 
@@ -23,3 +26,10 @@ def test_after_a_fall_each_section_says_which_dates_it_covers():
     assert f"of the {frame[10_000:]['y'].sum():,} positive cases" in text
     assert f"Since 1 June 2026, the AUC is {evaluation.recent.whole('s')['auc']:.3f}" in text
     assert "These figures cover all the dates; the advice rests on those since 1 June 2026." in text
+
+
+def test_the_naive_model_is_named_for_the_rows_whose_accuracy_it_gives():
+    report = Report(scored(scores(a=2)))
+    later = Row(report.lead_figures, naive_class=report.classes[1], naive_accuracy=0.7)
+    ((*_, meaning),) = tables.explained(report, "accuracy", row=later).rows
+    assert meaning.text.endswith("Flagging everybody scores 70.0%.")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from reportgen.advice import data_checks
 from reportgen.document import tables
 from reportgen.document.blocks import Block, Facts, Heading, Paragraph, sentences
 from reportgen.document.report import Report
@@ -14,6 +15,7 @@ from reportgen.evaluation.tables import rows
 from reportgen.messages import N_
 from reportgen.sources.parsing.segments import MISSING_SEGMENT
 from reportgen.wording import goals
+from reportgen.wording.statement import Statement
 
 
 @section(N_("Checks"))
@@ -49,33 +51,39 @@ class Verdict(NamedTuple):
     text: str  # The evidence, or why the check doesn't apply.
 
 
+def _fails(finding: Statement) -> bool:
+    if finding.code == "limit_costs_more":
+        return bool(finding.facts["breaches"])
+    return finding.code != "weak_segment" or finding.facts["kind"] == "overrated"
+
+
 def _checks(report: Report, model: str) -> Iterator[Verdict]:
     w, row = report.words, report.results.whole(model)
+    # The rules pass no judgement on such a model, so that their silence is no pass.
+    unjudged = data_checks.is_in_doubt(report.results, model) and N_("Not judged while the fault stands.")
 
     def check(demand: str, failures: str, evidence: str, obstacle: object = None) -> Verdict:
         found = report.found(*failures.split(), model=model)
-        if failed := [f for f in found if f.code != "weak_segment" or f.facts["kind"] == "overrated"]:
+        if failed := [*filter(_fails, found)]:
             more = failed[1:] and w.say("There are {n} such findings.", n=w.count(len(failed)))
             return Verdict(w.say(demand), "failed", sentences(failed[0].text, more))
-        if obstacle := N_("Too few {cases} to judge.") if row["too_few"] else obstacle:
+        if obstacle := N_("Too few {cases} to judge.") if row["too_few"] else unjudged or obstacle:
             return Verdict(w.say(demand), "not applicable", w.say(str(obstacle)))
-        if found:  # A weak segment that is simply harder, or of which nobody can tell.
+        if found:  # Such as a weak segment that is simply harder, or of which nobody can tell.
             return Verdict(w.say(demand), "not applicable" if found[0].is_bad else "passed", found[0].text)
         return Verdict(w.say(demand), "passed", evidence)
-
-    def said(*codes: str) -> str:
-        return next((finding.text for finding in report.found(*codes, model=model)), "")
 
     def figure(metric: str) -> str:
         span = w.interval(metric, row)
         sentence = N_("{Figure} {value} (95% interval {span}).") if span else N_("{Figure} {value}.")
-        return w.say(
-            sentence, figure=report.words.metric(metric).label, value=w.figure(metric, row[metric]), span=span
-        )
+        return w.say(sentence, figure=w.metric(metric).label, value=w.figure(metric, row[metric]), span=span)
 
     no_scores = row["auc"] is None and N_("The input has no scores.")
     no_cut_off = row["accuracy"] is None and N_("There is no cut-off.")
-    yield check(N_("Enough cases to judge"), "too_few", w.cases(row["n"]))
+    few = sentences(*(finding.text for finding in report.found("too_few", model=model)))
+    yield Verdict(w.say("Enough cases to judge"), "failed" if few else "passed", few or w.cases(row["n"]))
+    if faults := [fault.text for fault in report.found(*data_checks.CODES, model=model) if fault.is_bad]:
+        yield Verdict(w.say("No fault in the data"), "failed", sentences(*faults))
     yield check(N_("Score points the right way"), "inverted_score", figure("auc"), no_scores)
     skill = "kappa" if row["auc_low"] is None and row["kappa"] is not None else "auc"
     yield check(N_("Better than guessing"), "no_signal inverted_score", figure(skill))
@@ -86,20 +94,18 @@ def _checks(report: Report, model: str) -> Iterator[Verdict]:
     rates = w.say(
         "{ours} against {naive}.", ours=w.share(row["accuracy"], 1), naive=w.share(row["naive_accuracy"], 1)
     )
-    yield check(
-        N_("As accurate as the naive model"),
-        "" if other_goal else "below_naive",
-        rates,
-        no_cut_off or other_goal,
-    )
+    failure = "" if other_goal else "below_naive"
+    yield check(N_("As accurate as the naive model"), failure, rates, no_cut_off or other_goal)
     priced = _priced(report, model)
     obstacle = not priced and N_("No costs were given.")
     yield check(N_("Can do better than no model"), "baseline_as_good above_baseline", priced, obstacle)
     obstacle = no_cut_off if report.settings.has_limit and report.is_binary else N_("No limit was set.")
     limit = w.say("The limit is {limit}.", limit=goals.limits(w))
-    yield check(N_("Respects the limit"), "limit_broken limit_out_of_reach", limit, obstacle)
-    calibrated = said("calibrated", "slightly_miscalibrated")
-    obstacle = not calibrated and N_("There are no two-class probabilities to test.")
+    yield check(N_("Respects the limit"), "limit_broken limit_out_of_reach limit_costs_more", limit, obstacle)
+    calibrated = sentences(
+        *(f.text for f in report.found("calibrated", "slightly_miscalibrated", model=model))
+    )
+    obstacle = not calibrated and N_("No probabilities could be tested.")
     yield check(N_("Probabilities can be believed"), "miscalibrated", calibrated, obstacle)
     tested = report.results.shifts.filter(pl.col("metric").is_in(["auc", "balanced_accuracy"]), model=model)
     for scope, demand, failures, obstacle in (
