@@ -73,20 +73,16 @@ def named_prices(w: Wording, cost: Cost) -> str:
 
 def limits(w: Wording, names: Iterable[str] = _LIMITS) -> str:
     """`at most 1% of payers flagged and at least 90% of defaulters caught`."""
-    given = {name: getattr(w.settings, name) for name in names}
-    return w.listed(
-        w.say(_LIMITS[name][0], share=w.percent(bound * 100))
-        for name, bound in given.items()
-        if bound is not None
-    )
+    given = {name: bound for name in names if (bound := getattr(w.settings, name)) is not None}
+    return w.listed(w.say(_LIMITS[name][0], share=w.percent(bound * 100)) for name, bound in given.items())
 
 
 def broken(w: Wording, breaches: Mapping[str, float]) -> str:
     """`3.1% of payers flagged`, with the digits that show it to be over the limit."""
-    shares = {
-        name: w.apart("recall", value, getattr(w.settings, name))[0] for name, value in breaches.items()
-    }
-    return w.listed(w.say(_LIMITS[name][1], share=share) for name, share in shares.items())
+    return w.listed(
+        w.say(_LIMITS[name][1], share=w.apart("recall", value, getattr(w.settings, name))[0])
+        for name, value in breaches.items()
+    )
 
 
 def top_list(w: Wording) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from reportgen.frozen import frozen
 from reportgen.messages import ENGLISH
@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from reportgen.sources.banding.spans import Span
 
 
-@frozen
-class _Field:
+class _Field(NamedTuple):
     value: Any
     grammar: Grammar
     is_capital: bool

@@ -50,7 +50,7 @@ def _write_summary(book: Any, results: Results) -> None:
     excluded = data.pop("excluded")
     lines = {
         "title": summary.title,
-        "date": results.settings.report_date,
+        "date": results.settings.report_date.isoformat(),
         "confidentiality": results.settings.confidentiality,
         "scope": summary.scope,
         "headline": summary.headline,
@@ -62,7 +62,7 @@ def _write_summary(book: Any, results: Results) -> None:
     sheet.set_column(0, 0, 26, book.add_format(style | {"bold": True}))
     sheet.set_column(1, 1, 100, book.add_format(style))
     for row, line in enumerate(item for item in lines.items() if item[1] is not None):
-        sheet.write_row(row, 0, (line[0], line[1].isoformat() if line[0] == "date" else line[1]))
+        sheet.write_row(row, 0, line)
 
 
 def _write_table(sheet: Any, table: pl.DataFrame, heading: Any) -> None:

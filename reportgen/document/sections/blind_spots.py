@@ -94,20 +94,16 @@ def _obstacle(report: Report) -> str:
 
 def _how_to_read(report: Report) -> str:
     w, spots = report.words, report.found("blind_spot")
-    return sentences(
-        w.say(
-            "To mend one, give the model these columns, or more {cases} of that kind to learn from. That "
-            "works only if the columns are known when a {case} is scored, and may be used."
-        ),
-        spots[1:]
-        and w.say(
-            "Each blind spot still stands out with the clearer ones set aside, but the groups may overlap."
-        ),
-        report.scenario
-        and spots[0].facts["worth"]
-        and report.settings.cost[1:]
-        and w.say("Amounts are those of “{name}”.", name=w.scenario(report.scenario)),
+    mending = w.say(
+        "To mend one, give the model these columns, or more {cases} of that kind to learn from. That "
+        "works only if the columns are known when a {case} is scored, and may be used."
     )
+    overlap = N_(
+        "Each blind spot still stands out with the clearer ones set aside, but the groups may overlap."
+    )
+    is_one_of_several = spots[0].facts["worth"] and report.settings.cost[1:]
+    scenario = w.say("Amounts are those of “{name}”.", name=w.scenario(report.scenario or ""))
+    return sentences(mending, spots[1:] and w.say(overlap), is_one_of_several and scenario)
 
 
 def _scope(report: Report, tests: float | None) -> str:

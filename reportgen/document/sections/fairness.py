@@ -18,28 +18,29 @@ _FAVOURABLE = {
         "Here the favourable decision, the one that a person would want, is to be passed: not flagged."
     ),
 }
-_MEASURES = (
-    (
-        N_("Impact ratio"),
-        N_(
-            "How often a group gets the favourable decision, divided by how often the reference group does. "
-            "It ignores the outcomes. Under 0.8, or four-fifths, is a common sign that a closer look is "
-            "needed."
-        ),
+_MEASURES = {
+    N_("Impact ratio"): N_(
+        "How often a group gets the favourable decision, divided by how often the reference group does. "
+        "It ignores the outcomes. Under 0.8, or four-fifths, is a common sign that a closer look is needed."
     ),
-    (
-        N_("Error rates"),
-        N_(
-            "How many of a group’s {negatives} are wrongly flagged, and how many of its {positives} are "
-            "missed. A gap means that people with the same outcome fare differently."
-        ),
+    N_("Error rates"): N_(
+        "How many of a group’s {negatives} are wrongly flagged, and how many of its {positives} are "
+        "missed. A gap means that people with the same outcome fare differently."
     ),
-    (
-        N_("Calibration"),
-        N_(
-            "Whether a score, or a flag, means the same in every group. What is expected from a group’s "
-            "scores is the share of {positives} that the same scores bring over all {cases}."
-        ),
+    N_("Calibration"): N_(
+        "Whether a score, or a flag, means the same in every group. What is expected from a group’s "
+        "scores is the share of {positives} that the same scores bring over all {cases}."
+    ),
+}
+_CAUTIONS = (
+    N_(
+        "Where groups differ in their share of {positives}, no imperfect model can make all these "
+        "measures equal at once: closing one gap opens another. Which matters most is for people to "
+        "decide. Error rates and calibration also take the recorded outcomes to be fair themselves."
+    ),
+    N_(
+        "These figures show differences, and not their causes. They are no legal verdict, whether a "
+        "ratio is under four-fifths or over it."
     ),
 )
 
@@ -48,16 +49,12 @@ _MEASURES = (
 def fairness(report: Report) -> Iterator[Block]:
     w, protected = report.words, report.results.description.protected
     yield Heading(_headline(report), "headline")
-    yield Paragraph(
-        sentences(
-            w.say(_FAVOURABLE[str(report.settings.favourable)]),
-            w.say(
-                "Beside each error rate is its gap from the reference group, in points; bold is more than "
-                "noise. Brackets hold 95% intervals."
-            ),
-            report.since or report.caveat,
-        )
+    favourable = w.say(_FAVOURABLE[str(report.settings.favourable)])
+    key = w.say(
+        "Beside each error rate is its gap from the reference group, in points; bold is more than "
+        "noise. Brackets hold 95% intervals."
     )
+    yield Paragraph(sentences(favourable, key, report.since or report.caveat))
     room, is_cut = _MOST_ROWS, report.settings.template != "validation"
     columns = sorted(protected, key=lambda by: not report.found("adverse_impact", model=None, by=by))
     for place, by in enumerate(columns):
@@ -67,20 +64,8 @@ def fairness(report: Report) -> Iterator[Block]:
         yield from (own := list(_column(report, by)))
         room -= sum(len(getattr(block, "rows", ())) for block in own)
     yield Heading(w.say("What these measures mean"))
-    yield Facts([(w.say(name), w.say(meaning)) for name, meaning in _MEASURES])
-    yield Paragraph(
-        w.say(
-            "Where groups differ in their share of {positives}, no imperfect model can make all these "
-            "measures equal at once: closing one gap opens another. Which matters most is for people to "
-            "decide. Error rates and calibration also take the recorded outcomes to be fair themselves."
-        )
-    )
-    yield Paragraph(
-        w.say(
-            "These figures show differences, and not their causes. They are no legal verdict, whether a "
-            "ratio is under four-fifths or over it."
-        )
-    )
+    yield Facts([(w.say(name), w.say(meaning)) for name, meaning in _MEASURES.items()])
+    yield from (Paragraph(w.say(caution)) for caution in _CAUTIONS)
 
 
 def _headline(report: Report) -> str:
@@ -137,10 +122,6 @@ def _reference(report: Report, row: Row) -> str:
     w, wanted = report.words, report.results.description.references.get(row["by"])
     if row["is_named"]:
         return w.say("The reference group is {group}, as set.", group=w.segment(row["by"], row["reference"]))
-    return sentences(
-        wanted
-        and w.say(
-            "None of these {cases} is in {group}, which was set as the reference.", group=w.label(wanted)
-        ),
-        w.say("The reference is the best treated of the groups that are too large to be on top by luck."),
-    )
+    absent = N_("None of these {cases} is in {group}, which was set as the reference.")
+    chosen = w.say("The reference is the best treated of the groups that are too large to be on top by luck.")
+    return sentences(wanted and w.say(absent, group=w.label(wanted)), chosen)

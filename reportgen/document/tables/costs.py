@@ -16,6 +16,13 @@ _WAYS = {
     "flag_all": N_("Flag everybody"),
     "naive": N_("Always say the safest class"),
 }
+_EXPECTED = N_(
+    "The advised amount is what to expect on new {cases}. Those that chose the cut-off flatter it."
+)
+_RULED_OUT = N_(
+    "Only the advice heeds the list and the limits, so another way may look better and be ruled out."
+)
+_FLATTERED = N_("The best cut-off is priced on the same {cases} that chose it, which flatters it.")
 
 
 def _decided(report: Report, way: str, scenario: str | None) -> Row:
@@ -56,23 +63,13 @@ def policies(report: Report, scenario: str) -> Table:
 
     title = w.say("Profit") if report.is_profit(scenario) else w.say("Cost")
     is_flattered = not report.current.is_tuned_elsewhere
+    is_expected = found[1]["cost_is_estimate"] and found[1]["threshold"] is not None
     return build(
         [row for row in found if row["cost"] is not None],
         {w.say("Way to decide"): way, **_outcomes(report), title: money(report, "cost")},
-        is_flattered
-        and found[1]["cost_is_estimate"]
-        and found[1]["threshold"] is not None
-        and w.say(
-            "The advised amount is what to expect on new {cases}. Those that chose the cut-off flatter it."
-        ),
-        report.goal in ("top", "limit")
-        and w.say(
-            "Only the advice heeds the list and the limits, so another way may look better and be ruled out."
-        ),
-        is_flattered
-        and "best" in others
-        and report.ranks
-        and w.say("The best cut-off is priced on the same {cases} that chose it, which flatters it."),
+        is_flattered and is_expected and w.say(_EXPECTED),
+        report.goal in ("top", "limit") and w.say(_RULED_OUT),
+        is_flattered and "best" in others and report.ranks and w.say(_FLATTERED),
     )
 
 

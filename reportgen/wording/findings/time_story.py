@@ -47,22 +47,18 @@ def _told(w: Wording, f: Finding, *story: str) -> str:
     """The story, then the latest figure and what wasn't tested."""
     facts, fields = f.facts, _fields(w, f)
     lately = stretch(w, facts["latest_from"], facts["latest_to"])
+    latest = N_("The latest figure, for {lately}, is {latest}.")
     if not facts["is_current"]:
-        latest = w.say(
-            "It was {latest} for {lately}, the last that could be tested.", lately=lately, **fields
-        )
+        latest = N_("It was {latest} for {lately}, the last that could be tested.")
     elif f.code == "period_drop" and facts["latest_from"] == facts["first_day"]:
         latest = ""
-    else:
-        latest = w.say("The latest figure, for {lately}, is {latest}.", lately=lately, **fields)
-    untested = ""
-    if facts["untested"]:
-        total = periods(w, facts["tested"] + facts["untested"])
-        untested = w.say_n(
-            "{n} of the {total} could not be tested.", "{n} of the {total} could not be tested.",
-            facts["untested"], total=total,
-        )  # fmt: skip
-    return sentences(*story, latest, untested)
+    untested = facts["untested"] and w.say_n(
+        "{n} of the {total} could not be tested.",
+        "{n} of the {total} could not be tested.",
+        facts["untested"],
+        total=periods(w, facts["tested"] + facts["untested"]),
+    )
+    return sentences(*story, w.say(latest, lately=lately, **fields), untested)
 
 
 @words("steady")
@@ -102,31 +98,27 @@ def _fall(w: Wording, f: Finding) -> Sentences:
 @words("mix_change")
 def _mix_change(w: Wording, f: Finding) -> Sentences:
     facts, fields = f.facts, _fields(w, f)
-    was, now = w.shares(facts["share_before"], facts["share_during"])
+    fields["was"], fields["now"] = w.shares(facts["share_before"], facts["share_during"])
     fall = w.say("{Model}’s {metric} averaged {before} before {since} and {during} from then on.", **fields)
     if f.by is None:
-        cause = w.say(
+        cause = N_(
             "That comes from the share of {positives}, which went from {was} to {now}: "
-            "the model shows no clear loss in telling them from {negatives}.",
-            was=was, now=now,
-        )  # fmt: skip
-        action = w.say("This calls for no retraining. Check that the cut-off still suits the new share.")
-    else:
-        segment = w.segment(f.by, f.segment or "")
-        cause = w.say(
-            "Within the {by} segments there is on average little or no fall, "
-            "but {segment} grew from {was} to {now} of the {cases}.",
-            by=w.breakdown(f.by), segment=segment, was=was, now=now,
-        )  # fmt: skip
-        action = w.say(
-            "Plan on the later figures. Retraining alone is unlikely to bring back the earlier ones; "
-            "better inputs for {segment} might.",
-            segment=segment,
+            "the model shows no clear loss in telling them from {negatives}."
         )
-    headline = w.say(
-        "{Model}’s figures are lower since {since} because the mix of {cases} has changed", **fields
-    )
-    return Sentences(_told(w, f, fall, cause), headline, action)
+        action = N_("This calls for no retraining. Check that the cut-off still suits the new share.")
+    else:
+        fields |= {"by": w.breakdown(f.by), "segment": w.segment(f.by, f.segment or "")}
+        cause = N_(
+            "Within the {by} segments there is on average little or no fall, "
+            "but {segment} grew from {was} to {now} of the {cases}."
+        )
+        action = N_(
+            "Plan on the later figures. Retraining alone is unlikely to bring back the earlier ones; "
+            "better inputs for {segment} might."
+        )
+    headline = N_("{Model}’s figures are lower since {since} because the mix of {cases} has changed")
+    text = _told(w, f, fall, w.say(cause, **fields))
+    return Sentences(text, w.say(headline, **fields), w.say(action, **fields))
 
 
 @words("base_rate_shift")

@@ -17,12 +17,12 @@ from reportgen.document.blocks import Block, Ruler
 from reportgen.document.branding import Brand
 from reportgen.document.office import package
 from reportgen.document.office.grids import Grid
-from reportgen.document.office.package import NAMESPACES, declared, escaped, find, remove
+from reportgen.document.office.package import NAMESPACES, declared, escaped, find, first, remove
 from reportgen.document.office.pieces import Figure, Text, masthead, pieces
 from reportgen.document.office.slides.arrangement import INSET, Arranger, Item, is_callout
 from reportgen.document.office.slides.chart import NativeChart
 from reportgen.document.office.slides.drawing import Pen
-from reportgen.document.office.slides.master import TITLES, Master, Rect
+from reportgen.document.office.slides.master import Master, Rect
 from reportgen.document.office.slides.selection import Page, pages
 from reportgen.document.office.slides.shapes import Shape, Sketch, preset, ruler_sheet
 from reportgen.document.office.text import STYLES, Line, Type, line
@@ -128,9 +128,6 @@ def _parsed(xml: str) -> list[Any]:
 class _Slide:
     def __init__(self, slide: Any, pen: Pen, report: Report) -> None:
         self._slide, self._pen, self._report, self._ids = slide, pen, report, count(100)
-        for shape in list(slide.placeholders):
-            if shape.placeholder_format.type not in TITLES:
-                remove(shape.element, ".")
 
     def _add(self, xml: str) -> None:
         self._slide.shapes._spTree.extend(_parsed(xml))
@@ -144,7 +141,7 @@ class _Slide:
         if not master.passes_on_styles:
             fill = f'<a:solidFill>{own.paint}</a:solidFill><a:latin typeface="{escaped(own.family)}"/>'
         run = f'<a:r><a:rPr lang="{pen.language}"{look}>{fill}</a:rPr><a:t>{escaped(title.text)}</a:t></a:r>'
-        kind = next((find(one.element, ".//p:ph/@type")[0] for one in self._slide.placeholders), "title")
+        kind = first([self._slide.element], "//p:ph/@type[. = 'title' or . = 'ctrTitle']") or "title"
         remove(self._slide.element, "//p:sp")
         place = f"<a:xfrm>{pen.place(master.title)}</a:xfrm>" * master.moves_title
         self._add_placeholder(f'type="{kind}"', "Title", run, place)

@@ -135,15 +135,12 @@ class _Writer:
         page, secrecy = document.sections[-1], self._report.settings.confidentiality
         footers = [page.footer, *[page.first_page_footer] * page.different_first_page_header_footer]
         footers += [page.even_page_footer] * document.settings.odd_and_even_pages_header_footer
+        text, of = (markup.runs(line(one), self._type) for one in (package.footer(self._report), " / "))
+        pages = field("PAGE") + of + field("NUMPAGES")
+        ours = markup.styled("footer", text + TAB + pages, self._stationery.right_tab("footer"))
         for footer in footers:
             if footer.is_linked_to_previous or not package.find(footer._element, ".//w:r"):
-                text, of = (
-                    markup.runs(line(one), self._type) for one in (package.footer(self._report), " / ")
-                )
-                pages = field("PAGE") + of + field("NUMPAGES")
-                footer._element[:] = parsed(
-                    markup.styled("footer", text + TAB + pages, self._stationery.right_tab("footer"))
-                )
+                footer._element[:] = parsed(ours)
             elif secrecy:
                 footer._element.extend(parsed(markup.paragraph(line(secrecy, "footer"), self._type)))
 
