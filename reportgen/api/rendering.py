@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from reportgen import document, workers
+from reportgen import document
 from reportgen.api.evaluation import Evaluation
 from reportgen.api.keywords import speaks_of_keywords
 from reportgen.errors import InputError, listing
@@ -56,7 +56,6 @@ def render(evaluation: Evaluation, /, *outputs: str | os.PathLike[str], **settin
 
 def write_outputs(evaluation: Evaluation) -> list[Path]:
     """Write what the `output` setting names."""
-    workers.warm_up_for(evaluation.settings.output)
     paths = check_outputs(evaluation.settings, evaluation.inputs)
     document.write(evaluation, paths)
     return paths

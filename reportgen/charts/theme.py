@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import field, replace
+from functools import cache
 from math import dist
 from typing import Any
 
@@ -122,6 +123,7 @@ def contrast(colour: str) -> float:
     return 1.05 / (0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05)
 
 
+@cache
 def _darkened(colour: str, least: float) -> str:
     while contrast(colour) < least:
         colour = mix(colour, "#000000", 0.04)

@@ -14,8 +14,8 @@ from reportgen.settings import Settings
 
 MOST_LOGO_BYTES = 2_000_000
 _SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
-# Page numbers and the what-if panel may write these, whatever the text holds.
-_ALWAYS = {*map(chr, range(32, 127)), *"\u00a0−–×’“”…∞"}
+# Page numbers and the what-if panel may write these, whatever the text holds. Most reports need no others.
+_ALWAYS = {*map(chr, range(32, 127)), *"\u00a0−–×’“”…∞·→‘"}
 
 
 @frozen

@@ -10,6 +10,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from reportgen import workers
 from reportgen.document import office
 from reportgen.errors import InputError, ReportgenError, listing
 from reportgen.evaluation.results import Results
@@ -86,12 +87,13 @@ def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
 
 
 def check_outputs(paths: Iterable[str | os.PathLike[str]], settings: Settings) -> None:
-    """Fail now, before any long work, for whatever would stop these files being written."""
+    """Before any long work, start these files' writers, and fail for whatever would stop them."""
     suffixes = set()
     for path in map(Path, paths):
         if path.is_dir():
             raise InputError(f"The output {path} is a folder. Name a file, such as {path / 'report.pdf'}.")
         suffixes.add(_known(path.suffix, path))
+    workers.warm_up_for(suffixes)
     if suffixes & set(PAGES):
         from reportgen.document import branding
         from reportgen.document.writers import templating
@@ -101,9 +103,10 @@ def check_outputs(paths: Iterable[str | os.PathLike[str]], settings: Settings) -
     if editable := suffixes & set(office.LIBRARIES):
         office.check(editable, settings)
     if ".pdf" in suffixes:
-        from reportgen.document.writers.pdf import check_pango
+        from reportgen.document.writers.pdf import check_pango, rehearse
 
         check_pango()
+        rehearse(branding.Brand.of(settings).font, branding.font_faces(settings, ""))
 
 
 def summary_html(results: Results) -> str:

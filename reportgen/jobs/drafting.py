@@ -97,7 +97,6 @@ class Drafter:
         job.check_files()
         paths = dict.fromkeys(str(path) for audience in job.audiences for path in job.outputs(audience))
         writing = settings.model_copy(update={"output": tuple(paths)})
-        workers.warm_up_for(paths)
         api.check_outputs(writing)
         columns = dict.fromkeys(column for audience in job.audiences for column in audience.settings.where)
         dataset = api.open_dataset(None, settings, filter_columns=tuple(columns))

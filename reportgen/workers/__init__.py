@@ -14,7 +14,7 @@ PAGES = (".pdf", ".html", ".htm")  # The formats that a template lays out.
 # Charts are needed last, so with few cores the other processes go first.
 CHARTS = Worker("reportgen.workers.vega", "The chart renderer", "vl_convert", niceness=3)
 PDF_WRITERS = min(os.cpu_count() or 1, 3)  # Charts and text come no faster than three can set them.
-PDF = Worker("reportgen.workers.typesetting", "The PDF writer", "weasyprint", PDF_WRITERS)
+PDF = Worker("reportgen.workers.typesetting", "The PDF writer", "weasyprint", PDF_WRITERS, has_files=True)
 
 
 def warm_up() -> None:

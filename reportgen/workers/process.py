@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from shutil import rmtree
 from subprocess import DEVNULL, PIPE, Popen
 from tempfile import mkdtemp
@@ -29,12 +30,12 @@ class _Ended(Exception):
 
 
 class _Process:
-    def __init__(self, module: str, niceness: int) -> None:
+    def __init__(self, module: str, niceness: int = 0, has_files: bool = False) -> None:
         command = [sys.executable, "-P", "-m", "reportgen.workers.server", module]
-        self._scratch = mkdtemp(prefix="reportgen-")  # A process that is killed can't clear up after itself.
+        # A process that is killed can't clear up after itself.
+        self._scratch = {"TMPDIR": mkdtemp(prefix="reportgen-")} if has_files else {}
         # The caller may have added to the places where packages are found.
-        packages = os.pathsep.join(str(path) or os.curdir for path in sys.path)
-        paths = {"PYTHONPATH": packages, "TMPDIR": self._scratch}
+        paths = {"PYTHONPATH": os.pathsep.join(str(path) or os.curdir for path in sys.path)} | self._scratch
         self.popen = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=os.environ | paths)
         if niceness and hasattr(os, "setpriority"):
             with suppress(OSError):
@@ -70,14 +71,15 @@ class _Process:
             self._input.close()
         self._output.close()
         self.popen.wait()
-        rmtree(self._scratch, ignore_errors=True)
+        for folder in self._scratch.values():
+            rmtree(folder, ignore_errors=True)
 
 
 class Worker:
     """One process, or up to `most` while there is work for them."""
 
-    def __init__(self, module: str, name: str, library: str, most: int = 1, niceness: int = 0) -> None:
-        self._module, self._most, self._niceness, self._lock = module, most, niceness, RLock()
+    def __init__(self, module: str, name: str, library: str, most: int = 1, **options: Any) -> None:
+        self._spawn, self._most, self._lock = partial(_Process, module, **options), most, RLock()
         self.stopped = f"{name} stopped. Check that {sys.executable} can import {library} and has memory."
         self._by_parent: dict[int, list[_Process]] = defaultdict(list)  # A fork must start its own.
         atexit.register(self.stop)
@@ -87,7 +89,7 @@ class Worker:
         with self._lock:
             running = self._by_parent[os.getpid()]
             if len(running) < self._most and all(process.backlog > 1 for process in running):
-                running.append(_Process(self._module, self._niceness))
+                running.append(self._spawn())
             return min(running, key=lambda process: process.backlog)
 
     def stop(self, only: _Process | None = None) -> None:

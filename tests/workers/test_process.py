@@ -23,7 +23,7 @@ def worker(tmp_path, monkeypatch):
     (tmp_path / "toy.py").write_text(MODULE)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("PYTHONUNBUFFERED", "1")
-    yield (started := Worker("toy", "The toy", "toy"))
+    yield (started := Worker("toy", "The toy", "toy", has_files=True))
     started.stop()
 
 

@@ -73,7 +73,7 @@ def test_the_shortcuts_change_no_page(tmp_path, monkeypatch):
         "from reportgen.workers.typesetting import *\nprepare = internals.adapt\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    plain, pages = Worker("plain", "The plain writer", "weasyprint"), []
+    plain, pages = Worker("plain", "The plain writer", "weasyprint", has_files=True), []
     evaluation = case("usual").in_language("de")  # With hyphens.
     for worker in (plain, PDF, PDF):
         monkeypatch.setattr("reportgen.document.writers.pdf.PDF", worker)

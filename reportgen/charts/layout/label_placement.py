@@ -47,19 +47,24 @@ class Room:
 
     def place(self, width: float, height: float, target: Points, rivals: Points) -> Spot | None:
         """Take the free box nearest the target, by preference where the target is clear of its rivals."""
-        left, top = self._free(width, height)
-        if not len(left):
-            return None
+        lefts, tops, is_free = self._free(width, height)
         anchors = target[np.unique(np.linspace(0, len(target) - 1, 26).astype(int))]
         anchors = anchors[2:-2] if len(anchors) > 8 else anchors
         clear = np.hypot(*(anchors[:, None] - rivals).T).min(axis=0, initial=12)
-        gaps = _gaps(left, top, width, height, anchors)
-        off_centre = np.abs(left[:, None] + width / 2 - anchors[:, 0]) * 0.02
-        cost = np.maximum(gaps, 3) + off_centre + (12 - clear) * 5 + np.where(gaps > FARTHEST, np.inf, 0)
-        best = cost.min(axis=1)
-        boxes = np.argsort(best, kind="stable")[:600:3]
-        boxes = boxes[np.isfinite(best[boxes])]
-        corners, starts = np.column_stack([left[boxes], top[boxes]]), anchors[cost[boxes].argmin(axis=1)]
+        # Each box's cheapest anchor. One at a time, they need only the boxes within their reach.
+        best, nearest = np.full(is_free.shape, np.inf), np.zeros(is_free.shape, np.intp)
+        across, down = _beyond(lefts, width, anchors[:, 0]) ** 2, _beyond(tops, height, anchors[:, 1]) ** 2
+        for n, (x, _) in enumerate(anchors):
+            reach = _within(down[:, n]), _within(across[:, n])
+            gaps = np.sqrt(across[reach[1], n] + down[reach[0], n, None])
+            cost = np.maximum(gaps, 3) + np.abs(lefts[reach[1]] + width / 2 - x) * 0.02 + (12 - clear[n]) * 5
+            is_better = (cost < best[reach]) & (gaps <= FARTHEST)
+            np.copyto(best[reach], cost, where=is_better)
+            np.copyto(nearest[reach], n, where=is_better)
+        rows, columns = np.nonzero(is_free & np.isfinite(best))
+        boxes = np.argsort(best[rows, columns], kind="stable")[:600:3]
+        at = rows[boxes], columns[boxes]
+        corners, starts = np.column_stack([lefts[at[1]], tops[at[0]]]), anchors[nearest[at]]
         ends = np.clip(starts, corners - (1, 0), corners + np.array([width + 1, height]))
         # A leader may not cross text, and pays for each other line that it crosses.
         paths = starts[:, None] + (ends - starts)[:, None] * np.linspace(0, 1, 32)[:, None]
@@ -69,8 +74,8 @@ class Room:
         if blocked.all():
             return None
         # Close beside another line, a label could be taken for that one's.
-        crowding = 16 - _gaps(left[boxes], top[boxes], width, height, rivals[::3]).min(axis=1, initial=16)
-        chosen = np.where(blocked, np.inf, best[boxes] + 25 * crosses + crowding).argmin()
+        crowding = 16 - _gaps(corners, width, height, rivals[::3]).min(axis=1, initial=16)
+        chosen = np.where(blocked, np.inf, best[at] + 25 * crosses + crowding).argmin()
         return self._take(corners[chosen], (width, height), (starts[chosen], ends[chosen]), rivals)
 
     def _take(self, corner: Points, size: XY, leader: tuple[Points, Points], rivals: Points) -> Spot:
@@ -78,7 +83,7 @@ class Room:
         self.take_box(x - 2, y - 1, x + size[0] + 2, y + size[1] + 1, text=True)
         own, other = (
             np.hypot(*(start - end)),
-            _gaps(corner[:1], corner[1:], *size, rivals).min(initial=np.inf),
+            _gaps(corner[None], *size, rivals).min(initial=np.inf),
         )
         if own <= 9 and other > own + 6:
             return Spot(x, y, None)
@@ -92,22 +97,30 @@ class Room:
         grid[self._cells(points)] = True
         return grid
 
-    def _free(self, width: float, height: float) -> tuple[Points, Points]:
-        """The top left corner of every free box of this size, found with a summed-area table."""
+    def _free(self, width: float, height: float) -> tuple[Points, Points, NDArray[np.bool_]]:
+        """The left and top edges that a box of this size may have, and which pairs of them are free."""
         across, down = int(width // CELL) + 3, int(height // CELL) + 2
         sums = np.pad(self._taken.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
         inside = sums[down:, across:] - sums[:-down, across:] - sums[down:, :-across] + sums[:-down, :-across]
-        rows, columns = np.nonzero(inside == 0)
-        return columns * CELL + (across * CELL - width) / 2, rows * CELL + (down * CELL - height) / 2
+        tops, lefts = (np.arange(count) * CELL for count in inside.shape)
+        return lefts + (across * CELL - width) / 2, tops + (down * CELL - height) / 2, inside == 0
 
     def _cells(self, points: Points) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         cells = np.clip((points[:, ::-1] // CELL).astype(np.intp), 0, np.array(self._taken.shape) - 1)
         return cells[:, 0], cells[:, 1]
 
 
-def _gaps(left: Points, top: Points, width: float, height: float, points: Points) -> Points:
+def _gaps(corners: Points, width: float, height: float, points: Points) -> Points:
     """The distance from each box to each point."""
-    across = np.maximum(np.abs(left[:, None] + width / 2 - points[:, 0]) - width / 2, 0)
-    down = np.maximum(np.abs(top[:, None] + height / 2 - points[:, 1]) - height / 2, 0)
-    distance: Points = np.sqrt(across * across + down * down)
-    return distance
+    across, down = _beyond(corners[:, 0], width, points[:, 0]), _beyond(corners[:, 1], height, points[:, 1])
+    return np.sqrt(across * across + down * down)
+
+
+def _beyond(starts: Points, length: float, places: Points) -> Points:
+    """How far each place is outside each stretch of this length."""
+    return np.maximum(np.abs(starts[:, None] + length / 2 - places) - length / 2, 0)
+
+
+def _within(squares: Points) -> slice:
+    near = np.flatnonzero(squares <= FARTHEST**2)
+    return slice(near[0], near[-1] + 1) if len(near) else slice(0)

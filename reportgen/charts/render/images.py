@@ -7,7 +7,7 @@ from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from reportgen.charts.catalogue import Built, Caption, build
 from reportgen.charts.layout.plot import Plot
@@ -42,12 +42,6 @@ class Batch:
         self._build: Callable[[Request], Built] = cache(partial(build, results))
         self._started: list[_Started] = []
         self._parts: dict[Request, list[_Started]] = {}
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._started, self._parts = [], {}
 
     def caption(self, name: str, **options: Any) -> Caption:
         """As `charts.caption`, without building the chart a second time."""
@@ -95,8 +89,7 @@ class Batch:
     def _draw(self, request: Request, plot: Plot) -> _Started:
         built, font = self._build(request), self._font
         sheet, alt = lay_out(plot, built.view.measure), request.alt or built.caption.alt
-        spec = for_renderer(sheet)
-        drawing = Task(CHARTS, lambda call: tidy(call("draw", *spec), sheet, font, alt))
+        drawing = Task(CHARTS, lambda call: tidy(call("draw", *for_renderer(sheet)), sheet, font, alt))
         self._started.append(_Started(f"{self._prefix}{len(self._started)}.", request, sheet, alt, drawing))
         return self._started[-1]
 
@@ -106,9 +99,9 @@ class Batch:
 
 def svgs(results: Results, requests: Iterable[Request]) -> list[str]:
     """An SVG for each request; empty where there is nothing to draw."""
-    with Batch(results) as batch:
-        markers = [batch.add(**vars(request)) for request in requests]
-        return [batch.fill(marker) for marker in markers]
+    batch = Batch(results)
+    markers = [batch.add(**vars(request)) for request in requests]
+    return list(map(batch.fill, markers))
 
 
 def svg(results: Results, name: str, **options: Any) -> str:

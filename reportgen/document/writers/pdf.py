@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from functools import cache
+from html import escape
 from typing import TYPE_CHECKING
 
 from reportgen.errors import ReportgenError
@@ -22,6 +23,13 @@ NO_PANGO = """A PDF needs the Pango library, which wasn't found. HTML works with
 def check_pango() -> None:
     if not Task(PDF, lambda call: call("has_pango")).result():
         raise ReportgenError(NO_PANGO)
+
+
+@cache
+def rehearse(font: str, font_faces: str) -> None:
+    """A tenth of a first PDF is WeasyPrint's start. It can do that while the figures are worked out."""
+    page = f'<html lang="en"><body style="font: 13px \'{escape(font)}\'">A few <b>words</b></body></html>'
+    Task(PDF, lambda call: (call("lay_out", page, font_faces), call("paint", {})))
 
 
 def start_pdf(draft: "Draft") -> Callable[[], bytes]:

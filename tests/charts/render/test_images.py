@@ -35,17 +35,17 @@ def test_the_same_input_gives_the_same_small_svg_whatever_altair_theme_is_on(exp
 
 
 def test_the_renderer_draws_the_same_for_threads_and_nested_batches(warm, expected):
-    with charts.Batch(case("usual")) as batch, ThreadPoolExecutor(4) as pool:
+    batch = charts.Batch(case("usual"))
+    with ThreadPoolExecutor(4) as pool:
         page = f"<p>{batch.add('cost')}{batch.add('classes')}</p>"
         assert list(pool.map(lambda name: charts.svg(case("usual"), name), NAMES)) == list(expected.values())
         assert batch.fill(page) == f"<p>{expected['cost']}</p>"
 
 
 def test_charts_are_still_drawn_if_the_second_process_ends(warm, expected):
-    with charts.Batch(case("usual")) as batch:
-        marker = batch.add("roc")
-        CHARTS.start().popen.kill()
-        assert batch.fill(marker) == expected["roc"]
+    marker = (batch := charts.Batch(case("usual"))).add("roc")
+    CHARTS.start().popen.kill()
+    assert batch.fill(marker) == expected["roc"]
 
 
 def test_warming_up_is_light_and_safe_in_an_unguarded_script(tmp_path):
