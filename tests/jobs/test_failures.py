@@ -55,6 +55,11 @@ def test_the_owner_is_told_the_cause(office, server, keys, cause):
     assert cause in notice(server, office.set(audience=REGIONS, **keys).run())
 
 
+def test_a_title_that_is_not_utf_8_is_named_as_the_cause(office, server):
+    outcome = office.run(title=os.fsdecode(b"Caf\xe9"))
+    assert "isn't UTF-8" in notice(server, outcome)
+
+
 def test_a_file_with_a_header_alone_is_no_report(office, server):
     office.save(dated().clear())
     assert "no rows" in notice(server, office.run())

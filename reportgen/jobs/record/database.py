@@ -87,3 +87,5 @@ def _explained(path: Path) -> Iterator[None]:
             f"Can't use the record {path}: {error}. Nothing is sent without it. If it is damaged, restore "
             "it, or move it away and accept that the next run sends to everyone."
         ) from None
+    except UnicodeEncodeError as error:
+        raise InputError(f"The record can't hold {error.object!r}, which isn't UTF-8. Rename it.") from None
