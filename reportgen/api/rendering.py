@@ -10,7 +10,7 @@ from reportgen.api.evaluation import Evaluation
 from reportgen.api.keywords import speaks_of_keywords
 from reportgen.errors import InputError, listing
 from reportgen.settings import Settings, load_settings
-from reportgen.settings.presentation import PresentationSettings
+from reportgen.settings.presentation import BRANDING, PresentationSettings
 
 
 def check_outputs(settings: Settings, inputs: Iterable[Path] = ()) -> list[Path]:
@@ -21,9 +21,7 @@ def check_outputs(settings: Settings, inputs: Iterable[Path] = ()) -> list[Path]
             "There is nothing to write. Name a file, as in -o report.pdf, or set `output` in the job."
         )
     existing = [path for path in paths if path.exists()]
-    branding = [settings.template, settings.logo, settings.font, settings.bold_font]
-    branding += [settings.slide_master, settings.word_styles]
-    for source in [*inputs, *(Path(name) for name in branding if name)]:
+    for source in [*inputs, *(Path(name) for key in BRANDING if (name := getattr(settings, key)))]:
         for path in existing:
             if source.exists() and path.samefile(source):
                 raise InputError(

@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.settings import Settings, load_settings
 from reportgen.settings.data import EVERY_COLUMN
+from reportgen.settings.presentation import BRANDING
 from reportgen.sources.banding.edges import histogram
 from reportgen.sources.columns.guessing import Guesses
 from reportgen.sources.columns.inspection import Inspector
@@ -141,7 +142,7 @@ def _text(
     values: Mapping[str, Any], optional: Mapping[str, tuple[Any, str]], notes: list[str], job: Path
 ) -> str:
     values = {"output": [f"{job.stem}.html"], **values}
-    for key in ("source", "outcomes", "logo"):
+    for key in ("source", "outcomes", *(key for key in BRANDING if Path(values.get(key, "")).is_file())):
         if key in values:
             places = values[key] if isinstance(values[key], list | tuple) else [values[key]]
             moved = [_from_job(os.fspath(place), job) for place in places]

@@ -11,6 +11,7 @@ from reportgen.settings.base import Group, Location, Many, Table, beside_job, se
 
 TEMPLATES = ("standard", "brief", "validation")
 FONT_FILES = (".ttf", ".otf")
+BRANDING = ("template", "logo", "font", "bold_font", "slide_master", "word_styles")  # Each may name a file.
 
 # In their default order. Each is declared in `document/sections/`.
 SECTIONS = (

@@ -36,6 +36,13 @@ def job(path="report.toml"):
     return tomllib.loads(Path(path).read_text(encoding="utf-8"))
 
 
+def test_a_job_in_another_folder_still_finds_the_branding():
+    customers().write_csv("scores.csv")
+    save('{% extends "brief.html" %}', "ours.html")
+    assert init("scores.csv", "--template", "ours.html", "--font", "Arial", "-o", "jobs/a.toml") == 0
+    assert (job("jobs/a.toml")["template"], job("jobs/a.toml")["font"]) == ("../ours.html", "Arial")
+
+
 def test_the_job_file_runs_as_it_stands_with_segments_and_time():
     customers().write_csv("scores.csv")
     assert init("scores.csv", "-o", "jobs/weekly.toml") == 0
