@@ -11,26 +11,31 @@ from reportgen.sources.banding import columns as bands
 from reportgen.sources.cleaning import checks, confidence
 from reportgen.sources.cleaning.mappings import Mappings, categories, model_columns, settle
 from reportgen.sources.cleaning.profile import Distinct, Profile
-from reportgen.sources.cleaning.typed_rows import read_rows, with_days
+from reportgen.sources.cleaning.typed_rows import Ahead, read_ahead, read_rows, with_days
 from reportgen.sources.columns.layouts import find_roles
 from reportgen.sources.columns.names import Field
 from reportgen.sources.columns.roles import Roles
 from reportgen.sources.predictions import CLUSTER, CLUSTER_FOLD
 from reportgen.sources.source import Source
-from reportgen.sources.structure.vocabulary import is_telling
+from reportgen.sources.structure.vocabulary import ACCOUNT, PERSON, is_named, is_telling
 from reportgen.sources.table import InputTable
 
 
 def load(source: Source, settings: Settings, roles: Roles | None = None) -> InputTable:
     roles = roles or find_roles(source, settings)
-    stated = (settings.id, settings.split, settings.fold, settings.repeat, settings.explore)
-    if any(stated) or any(map(is_telling, source.columns.names)):
+    ahead: Ahead = {}
+    stated = (settings.split, settings.fold, settings.repeat, settings.explore)
+    telling = [column for column in source.columns.all() if is_telling(column.name)]
+    if settings.id or any(stated) or telling:
         from reportgen.sources.joins.backend import Backend, Relation
         from reportgen.sources.structure.recognition import with_structure
 
-        relation, roles = with_structure(Backend(), Relation.local(source), roles, settings)
-        source = relation.source
-    read = partial(_read, source, settings)
+        # Every pass splits text into fields anew. A look at ids leaves the roles' columns as they are.
+        if source.spaced and not any(stated) and all(is_named(c.name, PERSON, ACCOUNT) for c in telling):
+            ahead = read_ahead(source, roles, settings, [*telling, *([roles.id] if roles.id else [])])
+        relation, roles = with_structure(Backend(), Relation.local(source), roles, settings, ahead)
+        source, ahead = relation.source, ahead if relation.source is source else {}
+    read = partial(_read, source, settings, ahead)
     profile, distinct, roles = bands.with_measurements(read, roles, source, partial(first_values, source))
     mappings = settle(distinct, roles, settings)
     rows = profile.cleaned(mappings.columns).groups
@@ -63,8 +68,10 @@ def first_values(source: Source, column: Field, of_fractions: bool) -> pl.Series
     return source.collect(rows.head(bands.FIRST_ROWS).unique()).to_series()
 
 
-def _read(source: Source, settings: Settings, roles: Roles) -> tuple[Profile, dict[str, Distinct], Roles]:
-    rows = read_rows(source, roles, settings)
+def _read(
+    source: Source, settings: Settings, ahead: Ahead, roles: Roles
+) -> tuple[Profile, dict[str, Distinct], Roles]:
+    rows = read_rows(source, roles, settings, ahead)
     if rows.is_empty():
         raise checks.no_rows(source)
     checks.check_amounts(Profile(rows, source), roles)

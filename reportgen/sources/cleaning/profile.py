@@ -14,6 +14,7 @@ from reportgen.sources.predictions import ROWS
 from reportgen.sources.source import ROW, Source
 
 _SMALL_CODES = 256
+_FEW_CODES = 6  # So many are counted fastest one by one.
 _SAMPLE = 200_000
 _SPREAD = 5_000
 
@@ -91,7 +92,8 @@ class Profile:
         chunks = (
             self.groups.slice(end - size, size) for size, end in zip(sizes, np.cumsum(sizes), strict=True)
         )
-        return replace(self, groups=pl.concat(chunk.with_columns(**own) for chunk in chunks))
+        recoded = pl.concat(chunk.lazy().with_columns(**own) for chunk in chunks)
+        return replace(self, groups=recoded.collect(engine="in-memory"))
 
     def distinct(self, role: str, column: Field) -> Distinct:
         values, most = self.groups[role], limits.most_spellings(role)
@@ -125,14 +127,17 @@ def are_codes(values: pl.Series) -> bool:
 
 def _count_codes(values: pl.Series) -> pl.DataFrame:
     """Four times faster than hashing."""
-    dtype = values.dtype
+    dtype, codes = values.dtype, values.to_physical().drop_nulls()
     names = (
         dtype.categories.to_series()
         if isinstance(dtype, pl.Categorical)
-        else pl.int_range(_SMALL_CODES, eager=True)
+        else pl.int_range(pl.lit(codes).max().cast(pl.Int64) + 1, eager=True)
     )
     counts = np.zeros(len(names), np.int64)
-    for chunk in values.to_physical().drop_nulls().get_chunks():
-        counts += np.bincount(chunk.to_numpy(), minlength=len(names))
+    for chunk in map(pl.Series.to_numpy, codes.get_chunks()):
+        if 0 < len(names) <= _FEW_CODES:
+            counts += [np.count_nonzero(chunk == code) for code in range(len(names))]
+        else:
+            counts += np.bincount(chunk, minlength=len(names))
     held = np.flatnonzero(counts)
     return pl.DataFrame({"value": names.gather(held).cast(dtype), "rows": counts[held]})

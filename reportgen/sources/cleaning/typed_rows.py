@@ -1,7 +1,8 @@
 """Reads the needed columns once, under their fixed names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import polars as pl
 
@@ -14,6 +15,9 @@ from reportgen.sources.columns.names import Field
 from reportgen.sources.columns.roles import Roles
 from reportgen.sources.parsing import dates, numbers
 from reportgen.sources.source import ROW, Source, is_filled
+
+Ahead = dict[tuple[str, str], pl.Series]  # By each column's name, and how it was read.
+AS_IT_IS = "as it is"
 
 
 def category(column: Field) -> pl.Expr:
@@ -32,10 +36,34 @@ def number(column: Field) -> pl.Expr:
     return (column.expr.cast(pl.String) if column.is_text else column.expr).cast(float_type(column))
 
 
-def read_rows(source: Source, roles: Roles, settings: Settings) -> pl.DataFrame:
-    """Categories, `id` and `time` as they are, and numbers as floats with null for NaN."""
+def _keys(roles: Roles) -> dict[str, tuple[str, str]]:
+    """Each role's column, and how it is read."""
+    keys = {role: (column.name, f"label {role}") for role, column in roles.categories.items()}
+    keys |= {role: (column.name, f"number {role}") for role, column in roles.numbers.items()}
+    return keys | {
+        r: (c.name, AS_IT_IS) for r, c in {**roles.required, **roles.levels}.items() if r not in keys
+    }
+
+
+def read_ahead(source: Source, roles: Roles, settings: Settings, others: Sequence[Field]) -> Ahead:
+    """The roles' columns and some others, in one pass. A fault is left for `read_rows` to find."""
+    roles = replace(roles, levels={f"other {n}": column for n, column in enumerate(others)})
+    with suppress(InputError):
+        check_types(source, roles)
+        rows = _read(source, roles, settings)
+        return {key: rows[role] for role, key in _keys(roles).items()}
+    return {}
+
+
+def read_rows(source: Source, roles: Roles, settings: Settings, ahead: Ahead | None = None) -> pl.DataFrame:
+    """Categories, `id` and `time` as they are, and numbers as floats with null for NaN. Uses up `ahead`."""
     check_types(source, roles)
-    rows = _without_blank_rows(_read(source, roles, settings), source, roles)
+    keys, ahead = _keys(roles), {} if ahead is None else ahead
+    found = {role: ahead[key] for role, key in keys.items()} if ahead.keys() >= set(keys.values()) else {}
+    ahead.clear()
+    rows = _without_blank_rows(
+        pl.DataFrame(found) if found else _read(source, roles, settings), source, roles
+    )
     rows = rows.with_columns(rows[role].fill_nan(None) for role in roles.numbers if rows[role].is_nan().any())
     return rows.cast(dict.fromkeys(roles.amounts, pl.Float64))
 

@@ -20,7 +20,7 @@ def all_differ(rows: pl.DataFrame) -> bool:
         for chunk in first.get_chunks():
             is_seen[chunk.to_numpy() - span[0]] = True
         return bool(np.count_nonzero(is_seen) == len(first))
-    keys = first if is_plain else rows.lazy().select(pl.struct(pl.all()).hash()).collect().to_series()
+    keys = first if is_plain else rows.hash_rows()
     numbers = keys.to_numpy(writable=True)
     numbers.sort()
     return bool((numbers[1:] != numbers[:-1]).all())

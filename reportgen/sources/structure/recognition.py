@@ -2,6 +2,7 @@
 
 from reportgen.errors import InputError
 from reportgen.settings import Settings
+from reportgen.sources.cleaning.typed_rows import Ahead
 from reportgen.sources.columns.names import fold
 from reportgen.sources.columns.roles import Roles
 from reportgen.sources.joins.backend import Backend, Relation
@@ -12,10 +13,10 @@ from reportgen.sources.structure.tuning import with_candidates
 
 
 def with_structure(
-    backend: Backend, relation: Relation, roles: Roles, settings: Settings
+    backend: Backend, relation: Relation, roles: Roles, settings: Settings, ahead: Ahead | None = None
 ) -> tuple[Relation, Roles]:
     """The relation gains any columns that the roles need and that have to be worked out."""
-    survey = Survey(backend, relation, roles, settings)
+    survey = Survey(backend, relation, roles, settings, ahead or {})
     for setting in ("id", "split", "fold", "repeat"):
         if not (column := roles.id if setting == "id" else survey.given(setting)):
             continue

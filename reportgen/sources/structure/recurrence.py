@@ -26,7 +26,7 @@ def with_clusters(survey: Survey, roles: Roles, found: Resamples) -> Roles:
     recurs = case is not None and _recurs(survey, roles, case, reasons)
     if survey.settings.cluster:
         return roles
-    people = [c for c in _people(survey) if survey.count(c, *reasons[1:]) < survey.size(c)]
+    people = [c for c in _people(survey) if survey.recurs(c, *reasons[1:])]
     # Households hold customers, so the column with the fewest values allows for both.
     options = sorted([*people, *([case] if case and recurs else [])], key=survey.count)
     if not options:
@@ -35,7 +35,7 @@ def with_clusters(survey: Survey, roles: Roles, found: Resamples) -> Roles:
     cluster = next((column for column in options if not survey.has_gaps(column)), None)
     if not cluster:
         return replace(roles, notes=(*roles.notes, Note("cluster_gaps", {"column": options[0].name})))
-    if cluster is case and is_repeated and survey.count(case, *reasons[1:]) == survey.size(case):
+    if cluster is case and is_repeated and not survey.recurs(case, *reasons[1:]):
         return replace(roles, cluster=cluster, clusters_are_cases=True)
     note = Note("cluster", {"column": cluster.name}, ("cluster",))
     return replace(roles, cluster=cluster, notes=(*roles.notes, note))
@@ -47,7 +47,7 @@ def _people(survey: Survey) -> list[Field]:
         survey.named(vocabulary.PERSON), 2
     )
     # The first test is the quicker, and settles it for an id that is unique.
-    return [c for c in fewest if survey.count(c) < survey.size(c) and len(survey.values(c)) >= fewest[c]]
+    return [c for c in fewest if survey.recurs(c) and len(survey.values(c)) >= fewest[c]]
 
 
 def _recurs(survey: Survey, roles: Roles, case: Field, reasons: list[Field | None]) -> bool:
@@ -56,7 +56,7 @@ def _recurs(survey: Survey, roles: Roles, case: Field, reasons: list[Field | Non
         return False
     needs_key = case.dtype == pl.Binary or (survey.settings.joins_outcomes and case.is_text)
     key = _keyed(survey, case) if needs_key else case
-    if survey.count(key) == (rows := survey.size(key)):
+    if not survey.recurs(key):
         return False
     if not roles.id or (roles.cluster and survey.name(roles.cluster) == survey.name(case)):
         return True
@@ -65,7 +65,7 @@ def _recurs(survey: Survey, roles: Roles, case: Field, reasons: list[Field | Non
     keys = [c for c in reasons if c] + [
         c for c in roles.segments.values() if is_named(c.name, *patterns) and c.name in survey.settings.by
     ]
-    if survey.count(key, *keys) < rows:
+    if survey.recurs(key, *keys):
         raise _duplicate(survey, roles, key, keys)
     return True
 
@@ -98,7 +98,7 @@ def with_pairing_key(survey: Survey, roles: Roles, found: Resamples) -> Roles:
     split = [roles.segments[SPLIT]] if roles.parts else []
     # Models may have been given different folds, so those are left out where they can be.
     for extra in ([], resample[:1], resample)[2 * ("train" in roles.parts) :] if resample else ([],):
-        if not (resample or found.case) or survey.count(case, roles.time, *extra) == survey.size(case):
+        if not (resample or found.case) or not survey.recurs(case, roles.time, *extra):
             break
     else:
         return roles

@@ -8,8 +8,10 @@ import narwhals as nw
 import polars as pl
 
 from reportgen.settings import Settings
+from reportgen.sources.cleaning.typed_rows import AS_IT_IS, Ahead
 from reportgen.sources.columns.names import Field, fold
 from reportgen.sources.columns.roles import Roles, wanted_names
+from reportgen.sources.joins import matching
 from reportgen.sources.joins.backend import Backend, Frame, Relation, placed
 from reportgen.sources.structure.vocabulary import DECLINED, is_named
 
@@ -20,14 +22,22 @@ _NO_ID = ["", " ", "NA", "N/A", "NaN", "nan", "null", "NULL", "None", "<NA>", "\
 class Survey:
     """A question is about the held-out rows, once `held_out` says which those are."""
 
-    def __init__(self, backend: Backend, relation: Relation, roles: Roles, settings: Settings) -> None:
+    def __init__(
+        self, backend: Backend, relation: Relation, roles: Roles, settings: Settings, ahead: Ahead
+    ) -> None:
         self.backend, self.relation, self.settings = backend, relation, settings
         self.actual, self.held_out = roles.actual, nw.lit(True)
         # Each case has a row of its own for each value of these: a stacked model, a part of the split.
         self.layers: list[Field] = list(roles.stacking.values())
         own = wanted_names(settings.model_copy(update={"where": {}, "explore": ()}))
         self._taken = {*map(fold, own), *(fold(f.name) for f in (roles.labels | roles.numbers).values())}
-        self._kept: dict[str, pl.Series] = {}
+        # No question tells a label's codes from its text.
+        self._kept = {
+            placed(at): ahead[name, how].alias(placed(at))
+            for at, name in enumerate(relation.source.columns.names)
+            for how in ("label actual", "label model", AS_IT_IS)
+            if (name, how) in ahead
+        }
         self._counts: dict[tuple[str, ...], int] = {}
 
     @cached_property
@@ -110,6 +120,17 @@ class Survey:
             rows = self.rows(column, *present).filter(self.held_out, self.has_value(column))
             self._counts[keys] = self.backend.count_distinct(rows, keys)
         return self._counts[keys]
+
+    def recurs(self, column: Field, *others: Field | None) -> bool:
+        """Some value is there twice with the same values of the others."""
+        is_new = all(keys[0] != self.name(column) for keys in self._counts)
+        if (
+            is_new
+            and self.backend.holds_rows
+            and matching.all_differ(self.backend.collect(self.rows(column)))
+        ):
+            return False  # The usual answer, without picking out the rows that count.
+        return self.count(column, *others) < self.size(column)
 
     def has_gaps(self, column: Field) -> bool:
         """Some row with an outcome has no value, be it held out or not."""

@@ -5,6 +5,7 @@ from datetime import datetime
 import polars as pl
 import pytest
 
+from reportgen.sources.source import Source
 from tests.real_tables import cases, monthly, parts
 from tests.sources.helpers import ROLES, column, read, refusal, said
 
@@ -131,3 +132,28 @@ def test_customers_seen_monthly_in_repeats_count_once_a_month_and_stay_clusters(
     assert sum(column(found, "count")) == pytest.approx(800)
     assert (found.description.clusters, found.description.clusters_are_cases) == (200, False)
     assert "one case" not in " ".join(said(found))
+
+
+@pytest.mark.parametrize("months", [1, 3])
+@pytest.mark.parametrize("settings", [{}, {"id": "customer", "time": "day"}, {"by": "customer"}], ids=str)
+def test_text_is_read_once_for_its_ids_and_its_rows(tmp_path, monkeypatch, months, settings):
+    frame = parts("m", a=monthly(months=months), b=monthly(months=months))
+    frame.write_csv(path := tmp_path / "scores.csv")
+    expected, passes, real = read(frame, **ROLES, model="m", **settings), [], Source.collect
+
+    def watched(source, query):
+        passes.extend(plan for plan in [query.explain()] if "Csv SCAN" in plan and "SLICE" not in plan)
+        return real(source, query)
+
+    monkeypatch.setattr(Source, "collect", watched)
+    found = read(path, **ROLES, model="m", **settings)
+    assert len(passes) == 1
+    assert found.description.clusters == expected.description.clusters
+    assert found.description.paired == expected.description.paired
+    assert found.rows["b"].select("actual", "score").equals(expected.rows["b"].select("actual", "score"))
+
+
+def test_a_duplicate_in_text_is_named_by_its_row(tmp_path):
+    frame = parts("m", a=monthly(), b=monthly())
+    pl.concat([frame, frame.tail(1)]).write_csv(path := tmp_path / "scores.csv")
+    assert f"row {len(frame) + 2}: the id" in refusal(path, **DATED, model="m")
