@@ -4,6 +4,8 @@ import polars as pl
 import pytest
 
 from reportgen.errors import InputError
+from reportgen.evaluation.decision.policy import Policy
+from reportgen.evaluation.grouping import Grouping
 from tests.advice.situations import BruteForce, cases
 from tests.engines.agreement import assert_same_advice, in_memory
 
@@ -66,3 +68,20 @@ def test_a_success_column_outside_0_to_1_is_refused(engine):
     frame[7, "chance"] = 30
     with pytest.raises(InputError, match="30 in column 'chance' isn't from 0 to 1"):
         engine.evaluate(frame, actual="y", score="s", cost=PROFIT)
+
+
+@pytest.mark.usefixtures("binned")
+@pytest.mark.parametrize(("cut", "passes"), [(0.25, 0), (0.250_05, 1)])
+def test_a_cut_off_takes_a_pass_only_if_it_parts_a_bin(streaming, cut, passes):
+    close = pl.DataFrame({"y": [0, 1, 1], "s": [0.250_01, 0.250_02, 0.250_09]})
+    frame = pl.concat([cases().select(pl.col("y").cast(pl.Int64), "s"), close])
+    frame = frame.with_columns(w=1 + pl.int_range(pl.len()) % 3)
+    dataset = streaming.open(frame, actual="y", score="s", weight="w")
+    reducer = dataset.opened.load().reducer(dataset.settings, None)
+    (model,), progress = reducer.plan.description.models, reducer._selection.engine.progress
+    reducer.cells(model, Grouping(), "score")
+    before = progress.passes
+    found = reducer.crosstab_of_cuts([(model, Policy(model.name, cut).code)], Grouping())
+    assert progress.passes - before == passes
+    expected = frame.group_by("y", x=pl.col("s") >= cut).agg(pl.len(), pl.sum("w")).sort("y", "x")
+    assert found.select("actual", "x0", "count", "weight").rows() == expected.rows()

@@ -121,8 +121,11 @@ class Streaming(Engine):
     def recode(self, frame: Frame, column: str, old: pl.Series, new: pl.Series) -> Frame:
         if old.dtype != pl.String or old.has_nulls() or not 0 < len(old) <= _MOST_NAMES:
             return Backend.recode(self, frame, column, old, new)
+        old, new = old.gather(new.arg_sort()), new.sort()
         places = pl.col(column).cast(pl.Enum(old), strict=False).to_physical()  # Twice as fast, for text.
         values = places.map_batches(new.gather, new.dtype, is_elementwise=True)
+        if new.dtype.is_integer() and new.to_list() == list(range(len(new))):
+            values = places.cast(new.dtype)
         return nw.from_native(frame.to_native().with_columns(values))  # type: ignore[no-any-return]
 
     def _collect(self, frame: Frame) -> pl.DataFrame:

@@ -130,6 +130,18 @@ class InEngine(Reducer):
         with self._lock:
             return crosstab(self._selection, values, grouping)
 
+    def crosstab_of_cuts(
+        self, values: Sequence[tuple[Model, RowExpression]], grouping: Grouping
+    ) -> pl.DataFrame:
+        model, *others = dict(values)
+        with self._lock:
+            table = None if others else self._tables.get((model.name, "score", grouping))
+            return (
+                crosstab(self._selection, values, grouping, table)
+                if table
+                else self.crosstab(values, grouping)
+            )
+
     def products(self, values: Sequence[tuple[Model, RowValue]]) -> list[Products]:
         with self._lock:
             whole = {table.model.name: table for table in self._tables.values() if table.grouping.is_whole}

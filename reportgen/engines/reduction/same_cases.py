@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from reportgen.engines.backends.engine import Frame, Totals, columns
-from reportgen.engines.reduction.selection import GroupCodes, Selection, by_what
+from reportgen.engines.reduction.selection import GroupCodes, Selection, by_what, in_order
 from reportgen.engines.reduction.tabulation import Tabulation
 from reportgen.evaluation.grouping import Grouping
 from reportgen.evaluation.reduction import row_values
 from reportgen.evaluation.reduction.reducer import Products, RowExpression, RowValue, placements
 from reportgen.metrics.score_table import ScoreTable
-from reportgen.sources.predictions import Model
+from reportgen.sources.predictions import ROWS, Model
 
 MOST_SUMS = 1_000  # In one query. PostgreSQL allows 1,664 columns.
 
@@ -77,13 +77,35 @@ def _totals(
     return found.group_by(*totals.keys).sum().sort(*totals.keys)
 
 
+def _from_bins(
+    table: Tabulation, values: Mapping[str, RowExpression], sums: Sequence[str]
+) -> pl.DataFrame | None:
+    """None if a value changes within a bin."""
+    ns, entries = table.selection.namespace(table.model), nw.from_native(table.entries)
+    found = {name: value(ns).cast(nw.Int32) for name, value in values.items()}
+    low, high = (
+        entries.with_columns(score=nw.col(end)).with_columns(**found).to_native()
+        for end in ("score_low", "score_high")
+    )
+    if not low.select(*values).equals(high.select(*values)):
+        return None
+    keys = ["group", "actual", *values]
+    return in_order(low).group_by(keys).agg(pl.col(ROWS).cast(pl.Int64).sum(), pl.col(sums).sum()).sort(keys)
+
+
 def crosstab(
-    selection: Selection, values: Sequence[tuple[Model, RowExpression]], grouping: Grouping
+    selection: Selection,
+    values: Sequence[tuple[Model, RowExpression]],
+    grouping: Grouping,
+    table: Tabulation | None = None,
 ) -> pl.DataFrame:
+    """`table` is the one model's, if no value falls as its score rises."""
     selection.engine.progress.task = f"counting the cases{by_what(grouping)}"
     codes, names = selection.codes(grouping), [f"x{m}" for m in range(len(values))]
     sums = row_values.case_sums(nw, selection.plan)
-    found = _totals(selection, values, Totals(columns("group", "actual", *names), sums), {}, codes)
+    named = {name: value for name, (_, value) in zip(names, values, strict=True)}
+    if not (table and table.grid) or (found := _from_bins(table, named, list(sums))) is None:
+        found = _totals(selection, values, Totals(columns("group", "actual", *names), sums), {}, codes)
     cells = selection.as_cells(found, codes, values[0][0], None)
     return cells.select(
         *grouping.keys, "actual", pl.col(names).cast(pl.Int64), *dict.fromkeys(["count", *sums])

@@ -91,7 +91,10 @@ class Trials:
     def _cells(self, policies: tuple[Policy, ...], grouping: Grouping = WHOLE) -> pl.DataFrame:
         if (policies, grouping) not in self._known:
             values = [(self._models[policy.model], policy.code) for policy in policies]
-            cells = self._reducer.crosstab(values, grouping)
+            has_lists = any(policy.list_ends for policy in policies)
+            cells = (self._reducer.crosstab if has_lists else self._reducer.crosstab_of_cuts)(
+                values, grouping
+            )
             if "weight" not in cells:
                 cells = cells.with_columns(weight="count", weight2="count")
             self._known[policies, grouping] = cells

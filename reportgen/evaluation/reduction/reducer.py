@@ -135,6 +135,12 @@ class Reducer(ABC):
             raise ValueError("Only paired models have cases in common to cross-tabulate.")
         return self._crosstab(values, grouping)
 
+    def crosstab_of_cuts(
+        self, values: Sequence[tuple[Model, RowExpression]], grouping: Grouping
+    ) -> pl.DataFrame:
+        """The same for values that read no `time` and never fall as the score rises. It may need no pass."""
+        return self.crosstab(values, grouping)
+
     @abstractmethod
     def _crosstab(
         self, values: Sequence[tuple[Model, RowExpression]], grouping: Grouping
