@@ -30,7 +30,7 @@ class Side:
         if not sums:
             return cls(runs.sort(scores), runs, sums)
         order = runs.argsort(scores)
-        return cls(scores[order], runs, {name: values[order] for name, values in sums.items()})
+        return cls(scores.take(order), runs, {name: values.take(order) for name, values in sums.items()})
 
     def column(self, name: str) -> str | None:
         """The sum that stands for `name`; None if that is 1 for each entry."""
@@ -55,7 +55,9 @@ class Side:
         """A sum from each place to its group's top. `runs` groups the places."""
         ends = runs.spread(self.runs.edges[1:])
         if column := self.column(name):
-            return np.where(places < ends, self.tails(column)[places], 0.0)
+            found = self.tails(column).take(places)
+            found[places >= ends] = 0
+            return found.astype(np.float64, copy=False)
         return np.subtract(ends, places, dtype=np.float64)
 
     def at(self, cuts: Array, runs: Runs) -> "Rungs":
@@ -132,7 +134,8 @@ class Rungs:
         return np.asarray(sums[::2] * (ends > self.places))
 
     def share(self, weight: Array) -> Array:
-        return np.multiply(weight, self.runs.spread(divide(np.ones(1), self.side.total())))
+        units = self.runs.spread(divide(np.ones(1), self.side.total()))
+        return np.multiply(weight, units, out=units if units.flags.writeable else None)
 
     @cached_property
     def outscoring(self) -> Array:

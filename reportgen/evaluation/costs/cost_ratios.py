@@ -53,7 +53,7 @@ def hull_corners(table: ScoreTable) -> dict[str, Array]:
     places = len(tps) - 1 - kept
     return {
         "threshold": as_written(steps.cuts[places]),
-        "score_below": np.concatenate([score_below(steps, place) for place in places[:, None]]),
+        "score_below": score_below(steps, places, np.zeros(len(places), dtype=np.intp)),
         "tp": tps[kept],
         "fp": fps[kept],
     }

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.evaluation.costs.pricing import NOBODY, Pricing, lowest
 from reportgen.frozen import frozen
-from reportgen.metrics.runs import Array, in_threads
+from reportgen.metrics.runs import Array, filled, in_threads
 from reportgen.metrics.score_table import Ladder
 from reportgen.sources.predictions import FOLDS
 
@@ -40,7 +40,8 @@ class Folds:
     ladder: Ladder
 
     def cells(self, at_least: Array) -> Array:
-        return np.subtract(at_least, self.ladder.runs.following(at_least))
+        following = self.ladder.runs.following(at_least)
+        return np.subtract(at_least, following, out=following)
 
     @cached_property
     def _sizes(self) -> Array:
@@ -60,26 +61,34 @@ class Folds:
             dealt[:, :, start:end] = _deal(self._counts[:, start:end], self._sizes[:, start:end])
         return dealt
 
-    def _held_out(self, fold: int) -> Array:
-        """The share of each cell that is in a fold."""
-        sides, name = self.ladder.sides, f"fold_{fold}"
-        if name not in sides[0].side.sums:
-            return np.asarray(np.divide(self._dealt[fold], np.maximum(self._counts, 1), dtype=np.float64))
-        in_fold = np.stack(in_threads(lambda side: side.up_to_next(name), sides, self._sizes.size))
-        return np.asarray(in_fold / np.where(self._sizes > 0, self._sizes, 1))
+    def _held_out(self) -> tuple[Array, Array]:
+        """Each cell's cases in each fold, and in all of them."""
+        sides, sizes = self.ladder.sides, self._sizes
+        if "fold_0" not in sides[0].side.sums:
+            return self._dealt, np.maximum(self._counts, 1)
+        folds = in_threads(
+            lambda n: [side.up_to_next(f"fold_{n}") for side in sides], range(FOLDS), sizes.size
+        )
+        return np.array(folds), np.where(sizes > 0, sizes, 1)
 
     def validate(self, pricing: Pricing, allowed: Array | None = None, nobody: float = 0) -> "Validated":
         """Among the allowed cuts. `nobody` is what flagging nobody adds: infinite, where it is barred."""
-        runs, extra = self.ladder.runs, pricing.extra(self.ladder)
-        negative, positive = (self.cells(pricing.extra_by_side(self.ladder, side)) for side in (0, 1))
-        places, flagged = np.arange(len(extra)), np.zeros((2, len(extra)))
-        choices = []
-        for held_out in map(self._held_out, range(FOLDS)):
-            others = extra - runs.tails(held_out[0] * negative + held_out[1] * positive)
-            others = others if allowed is None else np.where(allowed, others, np.inf)
-            choices.append(choice := lowest(runs, others, pricing.tolerance, nobody))
-            flagged += held_out * (places >= runs.spread(np.where(choice == NOBODY, len(extra), choice)))
-        return Validated(self, flagged, np.array(choices))
+        runs, extra, (folds, whole) = self.ladder.runs, pricing.extra(self.ladder), self._held_out()
+        extra = extra if allowed is None else np.where(allowed, extra, np.inf)
+        each = [self.cells(pricing.extra_by_side(self.ladder, side)) / whole[side] for side in (0, 1)]
+
+        def choose(held_out: Array) -> Array:
+            own = filled(
+                len(extra), float, lambda b: held_out[0, b] * each[0][b] + held_out[1, b] * each[1][b]
+            )
+            return lowest(runs, np.subtract(extra, runs.tails(own), out=own), pricing.tolerance, nobody)
+
+        choices, flagged = np.array(in_threads(choose, list(folds), len(extra))), np.zeros_like(folds[0])
+        for held_out, choice in zip(folds, choices, strict=True):
+            # In each group, a run of cells below the cut-off and a run from it up.
+            edges = np.column_stack([np.where(choice == NOBODY, runs.edges[1:], choice), runs.edges[1:]])
+            flagged += held_out * np.tile([False, True], len(runs)).repeat(np.diff(edges.ravel(), prepend=0))
+        return Validated(self, flagged / whole, choices)
 
 
 @frozen

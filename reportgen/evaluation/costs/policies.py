@@ -52,7 +52,7 @@ class Policies:
         self, policy: str, pricing: Pricing | None, ladder: Ladder, choice: Array
     ) -> dict[str, object]:
         fp, tp = (at_choice(side.at_least(), choice) for side in ladder.sides)
-        extra = at_choice(pricing.extra(ladder), choice) if pricing else fp
+        extra = pricing.extra_at(ladder, choice) if pricing else fp
         cuts = {"threshold": threshold_at(ladder, choice), "next_score": score_below(ladder, choice)}
         return self._row(policy, pricing, fp, tp, extra) | cuts
 

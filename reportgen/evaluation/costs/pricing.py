@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.evaluation.reduction.groups import Tally
 from reportgen.frozen import frozen
-from reportgen.metrics.runs import Array, Runs
+from reportgen.metrics.runs import Array, Runs, filled
 from reportgen.metrics.score_table import Ladder, ScoreTable
 
 NOBODY = -1  # In place of a cut's index: flag nobody.
@@ -50,11 +50,20 @@ class Pricing:
 
     def extra_by_side(self, ladder: Ladder, side: int, power: int = 1, suffix: str = "") -> Array:
         name, factor = self.term(side, power)
-        return ladder.sides[side].at_least(name + suffix) * factor
+        sums = ladder.sides[side].at_least(name + suffix)
+        return sums if factor == 1 else sums * factor
+
+    def _sums(self, ladder: Ladder) -> list[tuple[Array, float]]:
+        terms = zip(ladder.sides, map(self.term, (0, 1)), strict=True)
+        return [(side.at_least(name), factor) for side, (name, factor) in terms]
 
     def extra(self, ladder: Ladder) -> Array:
         """What flagging from each cut adds."""
-        return np.add(self.extra_by_side(ladder, 0), self.extra_by_side(ladder, 1))
+        (first, a), (second, b) = self._sums(ladder)
+        return filled(len(first), float, lambda block: first[block] * a + second[block] * b)
+
+    def extra_at(self, ladder: Ladder, choice: Array) -> Array:
+        return np.add(*(at_choice(sums, choice) * factor for sums, factor in self._sums(ladder)))
 
     def cost(self, extra: Array) -> Array:
         cost = self.base + extra
@@ -92,12 +101,12 @@ def threshold_at(ladder: Ladder, choice: Array) -> Array:
     return result
 
 
-def score_below(ladder: Ladder, choice: Array) -> Array:
-    """In each group, the highest score that the chosen cut leaves unflagged; NaN if there is none."""
+def score_below(ladder: Ladder, choice: Array, groups: Array | None = None) -> Array:
+    """The highest score that each cut leaves unflagged, or NaN. Without `groups`, each group has one cut."""
     result, chosen = np.full(len(choice), np.nan), np.flatnonzero(choice != NOBODY)
     for rungs in ladder.sides:
         places = rungs.places[choice[chosen]] - 1
-        has_lower = places >= rungs.side.runs.edges[chosen]
-        groups = chosen[has_lower]
-        result[groups] = np.fmax(result[groups], as_written(rungs.side.scores[places[has_lower]]))
+        has_lower = places >= rungs.side.runs.edges[chosen if groups is None else groups[chosen]]
+        at = chosen[has_lower]
+        result[at] = np.fmax(result[at], as_written(rungs.side.scores[places[has_lower]]))
     return result

@@ -62,17 +62,17 @@ class Groups:
         names = {*cells.columns, *self.cells.columns} - {"score"}
         return all(n in cells and n in self.cells and cells[n].equals(self.cells[n]) for n in names)
 
-    def sum(self, name: str) -> Array | None:
+    def sum(self, name: str) -> pl.Series | None:
         """Each cell's `name`; None where that is 1."""
         name = name if name in self._sums else "count"
-        return self.cells[name].to_numpy() if name in self._sums else None
+        return self.cells[name] if name in self._sums else None
 
     def tally(self) -> Tally:
         k, names = self.classes, [name for name in {"count", *self._sums} if not name.startswith("fold_")]
         predicted = self.cells.get_column("predicted", default=None)
 
         def codes(block: slice) -> Array:
-            found = np.multiply(self._layout.by_class(block), k, dtype=np.intp)
+            found = self._layout.by_class(block, np.min_scalar_type(self.size * k**2)) * k
             return np.asarray(found if predicted is None else found + predicted[block].to_numpy())
 
         sums = summed(codes, len(self.cells), self.size * k**2, list(map(self.sum, names)))
@@ -102,5 +102,5 @@ class Groups:
     def every_class(self, scores: pl.Series) -> Side:
         """A run for each class of each group."""
         arrangement, weight = self._layout.arrangement(None), self.sum("weight")
-        sums = {} if weight is None else {"weight": arrangement.of(pl.Series(weight))}
+        sums = {} if weight is None else {"weight": arrangement.of(weight)}
         return Side.sort(arrangement.of(scores), arrangement.runs, sums)

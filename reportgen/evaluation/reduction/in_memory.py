@@ -48,9 +48,9 @@ class InMemory(Reducer):
         said = row_values.decision(pl, self.plan, model)
         if said is None:
             return rows
-        codes = partial(evaluated, rows, said.cast(pl.UInt8))
-        if not (self.plan.binary or model.has_predicted):
-            codes = partial(_first_highest, [rows[name] for name in self.plan.scores(model)])
+        if self.plan.binary or model.has_predicted:
+            return beside(rows, rows.lazy().select(predicted=said.cast(pl.UInt8)).collect().to_series())
+        codes = partial(_first_highest, [rows[name] for name in self.plan.scores(model)])
         return beside(rows, pl.Series("predicted", filled(len(rows), np.uint8, codes)))
 
     def _twin(self, model: Model, columns: Sequence[str]) -> str:
@@ -103,7 +103,7 @@ class InMemory(Reducer):
     def _crosstab(self, values: Sequence[tuple[Model, RowExpression]], grouping: Grouping) -> pl.DataFrame:
         rows = self._keyed(values[0][0], grouping)
         found = {
-            f"x{m}": filled(len(rows), np.int32, partial(evaluated, self._rows[model.name], value(pl)))
+            f"x{m}": self._rows[model.name].lazy().with_columns(x=value(pl)).select("x").collect().to_series()
             for m, (model, value) in enumerate(values)
         }
         keys = pl.DataFrame(only(rows, [*grouping.keys, "actual"]).to_dict() | found)
@@ -230,6 +230,5 @@ def _on_rows(
 def _summed(keys: pl.DataFrame, sums: pl.DataFrame) -> pl.DataFrame:
     """Each combination of keys, in order, with its sums and a `count`."""
     found, codes = numbered(keys)
-    values = [None, *(column.to_numpy() for column in sums)]
-    totals = summed(codes.__getitem__, len(codes), len(found), values)
+    totals = summed(codes.__getitem__, len(codes), len(found), [None, *sums])
     return found.hstack(pl.DataFrame(dict(zip(["count", *sums.columns], totals, strict=True))))

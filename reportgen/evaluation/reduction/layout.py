@@ -20,12 +20,15 @@ _ROWS_A_CODE = 8  # In a block, so that the blocks' own counts stay small beside
 _MOST_MARKED = 8  # Possible codes for each row, up to which marking those that occur beats sorting.
 
 
-def summed(codes: Callable[[slice], Array], length: int, count: int, values: Sequence[Array | None]) -> Array:
+def summed(
+    codes: Callable[[slice], Array], length: int, count: int, values: Sequence[pl.Series | None]
+) -> Array:
     """For each of some values, where None is 1, its sum for each code below `count`."""
 
     def part(block: slice) -> Array:
         own = codes(block).astype(np.intp, copy=False)
-        return np.array([np.bincount(own, None if x is None else x[block], count) for x in values], float)
+        terms = (None if x is None else x[block].to_numpy() for x in values)
+        return np.array([np.bincount(own, x, count) for x in terms], float)
 
     step = max(SUM_BLOCK, _ROWS_A_CODE * count * len(values))
     return sum(in_blocks(part, length, step), np.zeros((len(values), count)))
@@ -70,7 +73,8 @@ def _crossed(
         own = codes[block].astype(dtype)
         for column, low, span in keys:
             own *= span
-            own += np.subtract(column[block].to_physical().to_numpy(), np.int64(low)).astype(dtype)
+            own += column[block].to_physical().to_numpy().astype(dtype)  # Both may wrap, and then cancel.
+            own -= np.array(low).astype(dtype)
         return own
 
     used, places = renumbered(filled(len(codes), dtype, packed), math.prod(shape))
@@ -143,10 +147,10 @@ class Layout:
         self._lock = Lock()
         self._arranged: dict[int | None, Arrangement] = {}
 
-    def by_class(self, block: slice = slice(None)) -> Array:
+    def by_class(self, block: slice = slice(None), dtype: Any = np.intp) -> Array:
         """Each row's group and actual class as one code."""
-        actual = self._actual[block].to_numpy()
-        return actual if self.codes is None else self.codes[block] * np.intp(self.classes) + actual
+        actual = self._actual[block].to_numpy().astype(dtype, copy=False)
+        return actual if self.codes is None else self.codes[block].astype(dtype) * self.classes + actual
 
     def _by_side(self, positive: int, block: slice) -> Array:
         codes = (self._actual[block].to_numpy() == positive) * np.uint32(self.size)

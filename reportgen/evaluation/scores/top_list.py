@@ -73,7 +73,7 @@ class TopList:
             worth = groups.sum(name)
             # Whole and shared places are summed apart, so that row order can't reach the last bit.
             sums = (
-                np.bincount(groups.by_class, p if worth is None else p * worth, 2 * groups.size)
+                np.bincount(groups.by_class, p if worth is None else p * worth.to_numpy(), 2 * groups.size)
                 for p in parts
             )
             return np.asarray(np.add(*sums).reshape(-1, 2))
