@@ -139,6 +139,10 @@ class Engine(Backend, ABC):
     def keep(self, frame: Frame, source: Source | None = None) -> Frame:
         return frame
 
+    def named(self, frame: Frame) -> Frame:
+        """The same rows, with which many queries will start."""
+        return frame
+
     def left_join(self, left: Frame, right: Frame, on: str) -> Frame:
         return left.join(right, on=on, how="left")
 

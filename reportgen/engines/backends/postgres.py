@@ -39,7 +39,8 @@ class PostgreSQL(Engine):
         super().__init__()
         self._ibis = driver("ibis", "a large PostgreSQL table", "postgres", "ibis-framework[postgres]")
         self._psycopg = driver("psycopg", "PostgreSQL", "postgres", "psycopg[binary]")
-        self._tables: dict[str, str] = {}  # The SELECT behind each name that Ibis knows.
+        # For each name that Ibis knows, its entry in a WITH clause, after those that it rests on.
+        self._tables: dict[str, list[str]] = {}
         self._open = ExitStack()
         self._connection = self._open.enter_context(databases.postgres_connection(address, options))
         weakref.finalize(self, self._open.close)
@@ -54,9 +55,11 @@ class PostgreSQL(Engine):
             with self._open:  # Leaving the connection's context puts the error into words.
                 raise
 
-    def _declare(self, select: str, schema: dict[str, Any]) -> Any:
+    def _declare(
+        self, select: str, schema: dict[str, Any], uses: Sequence[str] = (), how: str = "NOT MATERIALIZED"
+    ) -> Any:
         name = f"reportgen_{len(self._tables)}"
-        self._tables[name] = select
+        self._tables[name] = [*uses, f"{name} AS {how} ({select})"]
         return self._ibis.table(self._ibis.Schema.from_polars(pl.Schema(schema)), name=name)
 
     def _literal(self, value: object) -> str:
@@ -87,11 +90,15 @@ class PostgreSQL(Engine):
         select = f"SELECT * FROM unnest({', '.join(arrays)}) AS lookup ({names})"
         return nw.from_native(self._declare(select, dict(table.schema)))  # type: ignore[no-any-return]
 
+    def named(self, frame: Frame) -> Frame:
+        # Ibis would write its SQL anew for every query.
+        select, uses = self._select(table := frame.to_native())
+        return nw.from_native(self._declare(select, dict(table.schema().to_polars()), uses, how=""))  # type: ignore[no-any-return]
+
     def fenced(self, frame: Frame) -> Frame:
         # The planner writes a subquery's formulas out in full at each use, unless it has an offset.
-        table = frame.to_native()
-        fenced = self._declare(f"{self._sql(table)} OFFSET 0", dict(table.schema().to_polars()))
-        return nw.from_native(fenced)  # type: ignore[no-any-return]
+        select, uses = self._select(table := frame.to_native())
+        return nw.from_native(self._declare(f"{select} OFFSET 0", dict(table.schema().to_polars()), uses))  # type: ignore[no-any-return]
 
     def with_hash(self, frame: Frame, column: str, name: str, span: int) -> Frame:
         table = frame.to_native()
@@ -108,7 +115,7 @@ class PostgreSQL(Engine):
         return nw.from_native(table.mutate(time=timezone(zone, table[column]).cast("date")))  # type: ignore[no-any-return]
 
     def _adapted(self, node: Any, changed: dict[str, Any] | None) -> Any:
-        """This and `_sql` use Ibis's nodes, which aren't public. So its major version is capped."""
+        """This and `_select` use Ibis's nodes, which aren't public. So its major version is capped."""
         operations = self._ibis.expr.operations
         node = node.copy(**changed) if changed else node
         if isinstance(node, operations.Log):  # Given a base, even e, it is worked out slowly in decimals.
@@ -117,12 +124,18 @@ class PostgreSQL(Engine):
             return operations.Cast(operations.Cast(node.arg, "int32"), node.to)  # The only way there.
         return node
 
-    def _sql(self, table: Any) -> str:
+    def _select(self, table: Any) -> tuple[str, list[str]]:
+        """The SELECT, and the entries that it needs in a WITH clause."""
         query = table.op().replace(self._adapted)
         used = sorted({table.name for table in query.find(self._ibis.expr.operations.UnboundTable)})
-        tables = ", ".join(f"{name} AS NOT MATERIALIZED ({self._tables[name]})" for name in used)
+        uses = dict.fromkeys(entry for name in used for entry in self._tables[name])
         select = self._ibis.to_sql(query.to_expr(), dialect="postgres", pretty=False)
-        return f"WITH {tables} SELECT * FROM ({select}) AS result"
+        return f"SELECT * FROM ({select}) AS result", list(uses)
+
+    def _sql(self, table: Any) -> str:
+        # One WITH for all, since the planner doesn't merge a subquery that has its own into the query.
+        select, uses = self._select(table)
+        return f"WITH {', '.join(uses)} {select}"
 
     def _collect(self, frame: Frame) -> pl.DataFrame:
         table = frame.to_native()

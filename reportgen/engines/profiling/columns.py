@@ -157,7 +157,7 @@ def _prepare(engine: Engine, relation: Relation, settings: Settings, roles: Role
     table = InputTable.of(by_model, roles, mappings, settings)
     has_zero = any(profile.groups[f"{size}_low"].min() == 0 for size in SIZES if size in roles.amounts)
     prepared = PreparedRows(
-        engine, roles, mappings, rows, predictions, table, codings, bool(gaps) or has_zero
+        engine, roles, mappings, engine.named(rows), predictions, table, codings, bool(gaps) or has_zero
     )
     prepared.count_crossings()
     return prepared

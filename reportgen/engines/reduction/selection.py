@@ -140,7 +140,7 @@ class Selection:
                 rows = self.engine.by_key("id", lambda part: part.with_columns(usable=for_all), rows)
             rows = rows.filter(nw.col("usable") == 1).drop("usable")
         sizes = [nw.col(size) > 0 for size in self.plan.sizes]
-        return rows.filter(*sizes) if sizes and self._prepared.has_gaps else rows
+        return self.engine.named(rows.filter(*sizes) if sizes and self._prepared.has_gaps else rows)
 
     @cached_property
     def by_cluster(self) -> list[Frame]:
