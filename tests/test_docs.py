@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from docs.reference import PAGES
+from reportgen import cli
 
 ROOT = Path(__file__).parent.parent
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,32 +23,56 @@ def blocks(text, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-def scripts(text):
-    """A page's commands in order, and then its Python as one program."""
-    commands = [("bash", "-euo", "pipefail", "-c", block) for block in blocks(text, "sh")]
-    program = "\n".join(blocks(text, "python"))
-    return [*commands, (sys.executable, "-c", program)] if program else commands
+def snippets(text):
+    """A page's commands in order, and then its Python."""
+    return [(language, block) for language in ("sh", "python") for block in blocks(text, language)]
 
 
 def pages_to_run():
-    """Today's pages, and each released page that had a script which none of them has."""
-    today = {page.name: scripts(page.read_text(encoding="utf-8")) for page in MANUAL}
-    current = {script for page in today.values() for script in page}
+    """Today's pages, and the released pages' snippets that none of them has."""
+    today = {page.name: snippets(page.read_text(encoding="utf-8")) for page in MANUAL}
+    current = {snippet for page in today.values() for snippet in page}
     _, *parts = re.split(r"(?m)^## (\S+\.md)$", RELEASED.read_text(encoding="utf-8"))
-    released = dict(zip(parts[::2], map(scripts, parts[1::2]), strict=True))
-    changed = {f"released {name}": page for name, page in released.items() if not current.issuperset(page)}
-    return [pytest.param(page, id=name) for name, page in (today | changed).items() if page]
+    released = {
+        f"released {name}": [snippet for snippet in snippets(text) if snippet not in current]
+        for name, text in zip(parts[::2], parts[1::2], strict=True)
+    }
+    return {name: page for name, page in (today | released).items() if page}
 
 
-@pytest.mark.parametrize("page", pages_to_run())
-def test_commands_and_snippets_run(page, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+def plain_commands(block):
+    """Each command's arguments, if all are reportgen's and leave a shell only quotes to remove."""
+    if re.search(r"[|&;<>()$`*?{~#]", re.sub(r"'[^'\n]*'", "", block)):
+        return []
+    commands = [shlex.split(line) for line in block.replace("\\\n", "").splitlines() if line]
+    return [words[1:] for words in commands] if all(words[0] == "reportgen" for words in commands) else []
+
+
+def run_apart(*command):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for script in page:
-        run = subprocess.run(
-            script, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
-        )
-        assert run.returncode == 0, f"{script[-1]}\n{run.stderr}"
+    run = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True, text=True)
+    assert run.returncode == 0, f"{command[-1]}\n{run.stderr}"
+
+
+TO_RUN = pages_to_run()
+
+
+@pytest.mark.parametrize("name", TO_RUN)
+def test_commands_and_snippets_run(name, tmp_path, monkeypatch):
+    """The README's commands go through the installed program. The others needn't each wait for its start."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    programs = [block for language, block in TO_RUN[name] if language == "python"]
+    for block in (block for language, block in TO_RUN[name] if language == "sh"):
+        commands = [] if name == "README.md" else plain_commands(block)
+        for arguments in commands:
+            with pytest.raises(SystemExit) as ending:
+                cli.main(arguments)
+            assert ending.value.code == 0, arguments
+        if not commands:
+            run_apart("bash", "-euo", "pipefail", "-c", block)
+    if programs:
+        run_apart(sys.executable, "-c", "\n".join(programs))
 
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
