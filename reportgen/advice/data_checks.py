@@ -20,7 +20,7 @@ _HARMLESS = ("scores_missing", "possible_leak")
 
 def faults(results: Results) -> list[Finding]:
     """Critical while they last, and then notes."""
-    found = [dated(results, row) for row in rows(results.episodes, pl.col("code").is_in(CODES))]
+    found = [dated(results, row) for row in rows(results.episodes, code=CODES)]
     explained = {fault.model for fault in found if fault.code in ("inverted_score", "inverted_segment")}
     found += [
         fault for model in results.models if model not in explained for fault in _backwards(results, model)

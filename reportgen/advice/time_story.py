@@ -31,7 +31,7 @@ _SHIFTS = {
 
 def story(results: Results, model: str) -> Finding | None:
     """None without periods, and where a fault spoils them all."""
-    told = rows(results.episodes, pl.col("code").is_in(list(_STORIES)), model=model)
+    told = rows(results.episodes, code=tuple(_STORIES), model=model)
     if not told or any(not fault.period for fault in spoiling(results, model)):
         return None
     row, (severity, interest) = told[0], _STORIES[told[0]["code"]]
@@ -49,7 +49,7 @@ def since(results: Results, model: str) -> date | None:
 
 def notes(results: Results, model: str) -> Iterator[Finding]:
     """What else moved over time, in the periods that no fault casts doubt on."""
-    lasting = rows(results.episodes, pl.col("code").is_in(list(_SHIFTS.values())), model=model)
+    lasting = rows(results.episodes, code=tuple(_SHIFTS.values()), model=model)
     yield from (dated(results, row, "note", 5) for row in lasting)
     told = story(results, model)
     if told and told.code == "steady" and not told.period and not lasting:  # Or they would retell it.

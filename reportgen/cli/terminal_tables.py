@@ -11,6 +11,7 @@ from rich.text import Text
 
 from reportgen.api import Evaluation
 from reportgen.evaluation.grouping import Scope
+from reportgen.evaluation.tables import pick
 from reportgen.messages import ENGLISH
 from reportgen.metrics import REGISTRY
 from reportgen.wording import DASH, Wording, clean
@@ -37,7 +38,7 @@ def _figure(words: Wording, metric: str, value: float | None) -> str:
 
 
 def _models(evaluation: Evaluation, words: Wording) -> None:
-    for (model,), rows in evaluation.metrics.filter(Scope().matches()).group_by("model", maintain_order=True):
+    for (model,), rows in pick(evaluation.metrics, Scope()).group_by("model", maintain_order=True):
         whole = evaluation.whole(str(model))
         lines = [
             (

@@ -1,6 +1,6 @@
 """How rows are put in groups, and how the result tables say which group a row is about."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from datetime import date
 from enum import Enum
 from typing import Any, Self
@@ -70,10 +70,7 @@ class Scope:
     def of(cls, row: Mapping[str, Any]) -> Self:
         return cls(*map(row.get, SCOPE[1:]))
 
-    def matches(self, columns: Collection[str] = SCOPE) -> pl.Expr:
-        """For a table with these columns. A key that it lacks counts as null."""
-        tests = []
-        for name, wanted in zip(SCOPE[1:], vars(self).values(), strict=True):
-            key = pl.col(name) if name in columns else pl.lit(None)
-            tests.append(key.is_not_null() if wanted is EACH else key.eq_missing(wanted))
-        return pl.all_horizontal(tests)
+    @property
+    def keys(self) -> dict[str, Any]:
+        """By the columns' names."""
+        return dict(zip(SCOPE[1:], vars(self).values(), strict=True))

@@ -104,9 +104,9 @@ class Results(ResultTables):
 
     def pair(self, model: str, other: str, metric: str, scenario: str | None = None) -> Row:
         """The row of `comparisons` for `model` minus `other`, whichever way round the table has it."""
-        same = pl.col("metric").is_in([metric, f"{metric}_per_1000"])
-        found = rows(self.comparisons, same, model=model, other=other, scenario=scenario)
-        found += map(turned, rows(self.comparisons, same, model=other, other=model, scenario=scenario))
+        same = (metric, f"{metric}_per_1000")
+        found = rows(self.comparisons, metric=same, model=model, other=other, scenario=scenario)
+        found += map(turned, rows(self.comparisons, metric=same, model=other, other=model, scenario=scenario))
         return next(iter(found), Row())
 
     def test(self, code: str, model: str, other: str | None = None, **keys: Any) -> Row:
