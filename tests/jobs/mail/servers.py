@@ -8,6 +8,7 @@ import ssl
 import threading
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from aiosmtpd.smtp import SMTP, AuthResult
 
@@ -20,7 +21,7 @@ class Mail:
     raw: bytes
     encrypted: bool
 
-    @property
+    @cached_property
     def message(self):
         return email.message_from_bytes(self.raw, policy=email.policy.default)
 
