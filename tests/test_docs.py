@@ -8,11 +8,12 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from docs.reference import PAGES
-from reportgen import cli
+from reportgen import cli, metrics
 
 ROOT = Path(__file__).parent.parent
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -59,20 +60,24 @@ TO_RUN = pages_to_run()
 
 @pytest.mark.parametrize("name", TO_RUN)
 def test_commands_and_snippets_run(name, tmp_path, monkeypatch):
-    """The README's commands go through the installed program. The others needn't each wait for its start."""
+    """The README's run as a user's do. Of the rest, commands and documents use this warm process."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    programs = [block for language, block in TO_RUN[name] if language == "python"]
+    is_apart = name == "README.md"
     for block in (block for language, block in TO_RUN[name] if language == "sh"):
-        commands = [] if name == "README.md" else plain_commands(block)
+        commands = [] if is_apart else plain_commands(block)
         for arguments in commands:
             with pytest.raises(SystemExit) as ending:
                 cli.main(arguments)
             assert ending.value.code == 0, arguments
         if not commands:
             run_apart("bash", "-euo", "pipefail", "-c", block)
-    if programs:
-        run_apart(sys.executable, "-c", "\n".join(programs))
+    program = "\n".join(block for language, block in TO_RUN[name] if language == "python")
+    if not is_apart and re.search(r"reportgen\.(render|run)\(", program):
+        with mock.patch.dict(metrics.REGISTRY):
+            exec(program, {"__name__": "__main__"})
+    elif program:
+        run_apart(sys.executable, "-c", program)
 
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
