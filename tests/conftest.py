@@ -1,11 +1,13 @@
 """Shares the servers, and sorts the tests by what they need, going by the fixtures that they use."""
 
 import gc
+from pathlib import Path
 
 import pytest
 
 from tests.servers import bucket, mariadb, mariadb_server, postgres, postgres_server, s3_server  # noqa: F401
 
+TESTS = Path(__file__).parent
 # The fixtures that start something, and what each starts.
 SERVICES = {
     "browser": "browser",
@@ -18,6 +20,8 @@ SERVICES = {
 }
 # An engine's or a lake's fixture asks for its server only once it runs, by the name that is its parameter.
 ENGINE_FIXTURES = {"bucket": "s3_server", "postgres": "postgres_server", "spark": "spark"}
+# The folders whose tests keep evaluations and documents for each other, and whose they are.
+SHARING = {"charts": "charts", "document": "documents", "snapshots": "snapshots", "wording": "snapshots"}
 
 
 def pytest_collection_finish():
@@ -35,5 +39,8 @@ def pytest_collection_modifyitems(items):
         if services:
             item.add_marker(pytest.mark.service)
         # One worker runs all of a group, so each service starts once. A mail server lasts for one test.
-        for service in services - {"smtp"}:
-            item.add_marker(pytest.mark.xdist_group(service))
+        groups = services - {"smtp"}
+        if not groups and (folder := item.path.relative_to(TESTS).parts[0]) in SHARING:
+            groups = {SHARING[folder]}
+        for group in groups:
+            item.add_marker(pytest.mark.xdist_group(group))
