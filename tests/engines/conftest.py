@@ -38,7 +38,7 @@ def spark(tmp_path_factory):
         names = {"HOME": home, "SCALA_VERSION": "2.13", "LOCAL_IP": HOST, "LOCAL_HOSTNAME": HOST}
         for name, value in names.items():
             patch.setenv(f"SPARK_{name}", str(value))
-        quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+        quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmn256m"
         options = {
             "driver.host": HOST,
             "driver.bindAddress": HOST,
@@ -46,6 +46,11 @@ def spark(tmp_path_factory):
             "executor.extraJavaOptions": quick_start,
             "ui.enabled": "false",
             "ui.showConsoleProgress": "false",
+            # These three only serve the UI and error messages, at a cost for every query.
+            "python.sql.dataFrameDebugging.enabled": "false",
+            "sql.ui.explainMode": "simple",
+            "sql.maxPlanStringLength": "1000",
+            "sql.artifact.isolation.enabled": "false",  # Or executors ask the driver for every class.
             "log.level": "OFF",
             "scheduler.minRegisteredResourcesRatio": "1",
             "cores.max": "2",
