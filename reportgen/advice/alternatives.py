@@ -24,20 +24,14 @@ def cut_offs(field: Contenders, model: str) -> tuple[Decision, ...]:
         min(range(len(curve)), key=lambda place: abs((rate(curve[place], *cells) or 0) - share))
         for share in _SHARES_RIGHT
     }
-    cuts: list[float] = []
+    steps, cuts = [row["threshold"] for row in curve], list[float]()
     for place in sorted(places):
-        cut, (higher, lower) = (
-            curve[place]["threshold"],
-            (curve[max(place - 3, 0)], curve[min(place + 3, len(curve) - 1)]),
-        )
+        higher, lower = steps[max(place - 3, 0)], steps[min(place + 3, len(steps) - 1)]
         # The shortest number that flags all of this score and stays within a few steps of the curve.
-        floors = (min(round_cuts(cut, digits)) for digits in range(2, 18))
-        cuts.append(
-            next((f for f in floors if lower["threshold"] < f <= higher["threshold"] and f not in cuts), cut)
-        )
-    cuts = [
-        cut for cut in dict.fromkeys(cuts) if cut != field.results.thresholds[model] and math.isfinite(cut)
-    ]
+        floors = (min(round_cuts(steps[place], digits)) for digits in range(2, 18))
+        cuts.append(next((f for f in floors if lower < f <= higher and f not in cuts), steps[place]))
+    in_force = field.results.thresholds[model]
+    cuts = [cut for cut in dict.fromkeys(cuts) if cut != in_force and math.isfinite(cut)]
     return tuple(field.trials.decisions(*(Policy(model, cut) for cut in cuts))) if cuts else ()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from reportgen.advice.sizes import matters
 from reportgen.evaluation.advice import Decision
 from reportgen.evaluation.costs.limits import breaches, loss_within_limits
 from reportgen.evaluation.decision.policy import Policy
@@ -14,20 +15,12 @@ from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import rows
 from reportgen.metrics.cells import CELLS
 
-# On large data everything is beyond noise, so a change must also be worth this share of what is at stake.
-LEAST_SHARE = 0.01
-
-
-def matters(amount: float, stake: float) -> bool:
-    return amount > 0 and amount >= LEAST_SHARE * abs(stake)
-
 
 class Contenders:
     def __init__(self, results: Results, reducer: Reducer) -> None:
         self.results, self.settings, self.reducer = results, results.settings, reducer
         self.trials = Trials(reducer)
         self.tuner = Tuner(reducer, results, self.trials)
-        self.segmentations = reducer.plan.segmentations
         self._options: dict[str, Option | None] = {}
 
     @cached_property
@@ -95,9 +88,8 @@ class Contenders:
         if not results.is_binary:
             always = [Policy(model, always=index) for index in range(results.description.class_count)]
             sizes = [row["positives"] for row in rows(results.figures, Scope(class_=EACH), model=model)]
-            costs = (
-                sizes @ self.trials.plan.cost_matrix(self.settings.cost[0])[: len(sizes), : len(sizes)]
-            ).tolist()
+            matrix = self.reducer.plan.cost_matrix(self.settings.cost[0])
+            costs = (sizes @ matrix[: len(sizes), : len(sizes)]).tolist()
             return [min(map(Option, always, costs), key=lambda option: option.loss)]
         found = [results.cost(model, results.scenario, policy) for policy in ("flag_none", "flag_all")]
         fits = [True, not self.settings.top or row["top_size"] == row["n"]]
@@ -115,17 +107,17 @@ class Contenders:
         is_retuned = old.policy.model == model and new.policy.threshold is not None and not old.optimism
         if self.is_priced_alone and is_retuned:
             # The `savings` table has these two, and the inner pages print them.
-            row, name = (
-                results.saving(model, results.scenario),
-                "saving" if old.policy.always is None else "gain",
-            )
+            row = results.saving(model, results.scenario)
+            name = "saving" if old.policy.always is None else "gain"
             return Lead(row[name], row[f"{name}_se"], old.loss, results.whole(model)["n"])
         scale = results.whole(old.policy.model)["n"] / results.whole(model)["n"]
         lead = self.trials.lead(old.policy, new.policy, self.loss)
-        is_rival = old.policy.model != model
-        return lead.moved(
-            old.optimism - scale * new.optimism, (old.variance + scale**2 * new.variance) * is_rival
-        )
+        variance = old.variance + scale**2 * new.variance if old.policy.model != model else 0
+        return lead.moved(old.optimism - scale * new.optimism, variance)
+
+    def is_real(self, test: str, lead: Lead, tests: int, model: str, **scope: str) -> bool:
+        """Large enough to matter, and then more than noise."""
+        return matters(lead.amount, lead.stake) and self.trials.is_clear(test, lead, tests, model, **scope)
 
     def beats_baseline(self, option: Option, tests: int = 1) -> bool:
         """Clearly, and by enough to matter. With no costs there is no baseline to beat."""

@@ -1,6 +1,7 @@
 """Whether the data can be believed: the faults that stand now, and those that have ended."""
 
 from collections.abc import Iterator
+from datetime import date
 
 import polars as pl
 
@@ -22,9 +23,8 @@ def faults(results: Results) -> list[Finding]:
     """Critical while they last, and then notes."""
     found = [dated(results, row) for row in rows(results.episodes, code=CODES)]
     explained = {fault.model for fault in found if fault.code in ("inverted_score", "inverted_segment")}
-    found += [
-        fault for model in results.models if model not in explained for fault in _backwards(results, model)
-    ]
+    for model in results.models:
+        found += () if model in explained else _backwards(results, model)
     return sorted(found, key=lambda fault: (not fault.is_bad, CODES.index(fault.code)))
 
 
@@ -62,12 +62,15 @@ def is_in_doubt(results: Results, model: str) -> bool:
 
 def dated(results: Results, episode: Row, severity: Severity | None = None, interest: int = 8) -> Finding:
     """A row of `episodes` as a finding, in the period in which it began."""
-    model, first = episode["model"], episode["first_day"]
-    period = first and results.activity.filter(pl.col("period") <= first, model=model)["period"][-1]
+    model, keys = episode["model"], (episode["by"], episode["segment"], first_period(results, episode))
     severity = severity or ("note" if episode["last_day"] else "critical")
-    return Finding(
-        episode["code"], severity, model, episode, episode["by"], episode["segment"], period, None, interest
-    )
+    return Finding(episode["code"], severity, model, episode, *keys, interest=interest)
+
+
+def first_period(results: Results, row: Row) -> date | None:
+    """The one that holds a row's `first_day`."""
+    day: date | None = row["first_day"]
+    return day and results.activity.filter(pl.col("period") <= day, model=row["model"])["period"][-1]
 
 
 def _backwards(results: Results, model: str) -> Iterator[Finding]:

@@ -5,8 +5,6 @@ from dataclasses import replace
 from datetime import date
 from typing import get_args
 
-import polars as pl
-
 from reportgen.advice import alternatives, data_checks, robustness, time_story
 from reportgen.advice.contenders import Contenders
 from reportgen.advice.finding import Finding
@@ -15,7 +13,6 @@ from reportgen.advice.model_choice import ModelChoice
 from reportgen.advice.rules import fairness
 from reportgen.advice.rules.classes import weak_class
 from reportgen.advice.rules.quality import has_no_signal, shortcomings
-from reportgen.evaluation import frames
 from reportgen.evaluation.advice import Action, Advice, Check, Decision
 from reportgen.evaluation.decision.policy import Policy
 from reportgen.evaluation.reduction.reducer import Reducer
@@ -48,26 +45,20 @@ def advise(
             choice, stop = weigh(Contenders(recent, narrowed))
         else:
             recent = since = None
-    advice = replace(_advice(replace(results, recent=recent), choice, stop), since=since)
-    tests = pl.concat([results.tests, frames.table(choice.field.trials.tests.values(), results.tests.schema)])
-    results = replace(results, tests=tests, advice=advice, recent=recent and replace(recent, advice=advice))
-    return (
-        _with_fairness(results, choice.field.reducer, bool(stop)) if results.settings.protected else results
-    )
+    results = replace(results, recent=recent)
+    advice = replace(_advice(results, choice, stop), since=since)
+    results = results.with_tests(choice.field.trials.tests.values()).with_advice(advice)
+    return _with_fairness(results, choice.field.reducer) if results.settings.protected else results
 
 
-def _with_fairness(results: Results, reducer: Reducer, is_stopped: bool) -> Results:
+def _with_fairness(results: Results, reducer: Reducer) -> Results:
     """It changes no advice: only people can weigh it against the goals. `reducer` has the advice's rows."""
     from reportgen.evaluation.fairness.review import of_the_advice
 
-    advice, recent = results.advice, results.recent
-    if advice.policy:
-        today = pick((recent or results).parity, model=advice.today.model)
-        results = replace(results, advised_parity=of_the_advice(reducer, advice.policy, today))
-    if not is_stopped:
-        advice = replace(advice, checks=(*advice.checks, fairness.check(results)))
-    recent = recent and replace(recent, advice=advice, advised_parity=results.advised_parity)
-    return replace(results, advice=advice, recent=recent)
+    if (advice := results.advice).policy:
+        today = pick(results.current.parity, model=advice.today.model)
+        results = results.with_advice(advice, advised_parity=of_the_advice(reducer, advice.policy, today))
+    return results if advice.is_stopped else results.with_advice(advice.with_checks(fairness.check(results)))
 
 
 def _stops(whole: Results, choice: ModelChoice, faults: list[Finding]) -> Iterator[Stop]:
@@ -98,17 +89,17 @@ def _advice(whole: Results, choice: ModelChoice, stop: Stop | None) -> Advice:
         checks = (Check(action, "failed", {"cause": cause}), Check("decision", "not_checked"))
         return replace(advice, action=action, cause=cause, checks=checks)
     decide = _without_goal if field.loss is None else for_goal
-    advice = decide(choice, advice, _worn_out(whole, field.results, choice.incumbent))
-    return replace(advice, checks=(*advice.checks, *robustness.of_the_model(whole, advice)))
+    advice = decide(choice, advice, _worn_out(whole, choice.incumbent))
+    return advice.with_checks(*robustness.of_the_model(whole, advice))
 
 
-def _worn_out(whole: Results, recent: Results, model: str) -> Finding | None:
+def _worn_out(whole: Results, model: str) -> Finding | None:
     """Why a model needs retraining, if it does."""
     story = time_story.story(whole, model)
     if story and story.code in ("period_drop", "decline"):
         return story
-    if has_no_signal(recent, model):
-        return Finding("no_signal", "critical", model, recent.whole(model))
+    if has_no_signal(whole.current, model):
+        return Finding("no_signal", "critical", model, whole.current.whole(model))
     return None
 
 
@@ -118,9 +109,8 @@ def _without_goal(choice: ModelChoice, advice: Advice, worn_out: Finding | None)
         policy = field.tuner.rounded(choice.switch.option, "fn", field.settings, strictly=True)
         check = robustness.latest_periods(field, Policy(model), policy, choice.switch.loss)
         (advised,) = field.trials.decisions(policy)
-        return replace(
-            advice, action="switch", model=policy.model, advised=advised, policy=policy, checks=(check,)
-        )
+        advice = replace(advice, action="switch", model=policy.model, advised=advised, policy=policy)
+        return advice.with_checks(check)
     if worn_out:
         return replace(advice, action="retrain", cause=worn_out)
     cause, row = None, results.whole(model)

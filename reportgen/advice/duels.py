@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from reportgen.advice import robustness
-from reportgen.advice.contenders import Contenders, matters
+from reportgen.advice.contenders import Contenders
 from reportgen.advice.finding import Finding
+from reportgen.advice.robustness import latest_periods
+from reportgen.advice.sizes import matters
 from reportgen.evaluation.decision.policy import Policy
 from reportgen.evaluation.decision.trials import Lead, Loss
 from reportgen.evaluation.decision.tuning import Option
@@ -85,7 +86,7 @@ def duel(field: Contenders, model: str, other: str, is_switch: bool) -> Duel:
     if is_switch and not found.obstacle and found.option and found.theirs is not None:
         loss = found.loss if field.loss is None else field.loss
         bar = _bar(field, other) or Option(Policy(other), 0)
-        if robustness.latest_periods(field, bar.policy, found.option.policy, loss).status == "failed":
+        if latest_periods(field, bar.policy, found.option.policy, loss).status == "failed":
             return replace(found, obstacle="latest_periods")
     return found
 
@@ -168,11 +169,11 @@ def _on_goal(field: Contenders, model: str, other: str, is_switch: bool) -> Duel
 def reversals(field: Contenders, model: str, other: str) -> Iterator[Finding]:
     """A model that ranks better over all, but worse among the cases of one segment."""
     results = field.results
-    if (
-        not all(map(field.has_cut_off, (model, other)))
-        or results.whole(model)["auc"] <= results.whole(other)["auc"]
-    ):
+    first, second = results.whole(model), results.whole(other)
+    if not (field.has_cut_off(model) and field.has_cut_off(other)) or first["auc"] <= second["auc"]:
         return
+    # Segments may share clusters, and then say no more than the whole.
+    least_error = math.hypot(first["auc_se"] or 0, second["auc_se"] or 0) * field.reducer.plan.is_clustered
     for by in results.description.breakdowns:
         own, rival = (pick(results.figures, Scope(by, EACH), model=name) for name in (model, other))
         both = own.join(rival, on="segment").drop_nulls(["auc_se", "auc_se_right"])
@@ -183,13 +184,8 @@ def reversals(field: Contenders, model: str, other: str) -> Iterator[Finding]:
         weight = weight / weight.sum()
         ours, theirs = (float(weight @ both[name].to_numpy()) for name in ("auc", "auc_right"))
         error = float(weight**2 @ (both["auc_se"] ** 2 + both["auc_se_right"] ** 2).to_numpy()) ** 0.5
-        if (
-            results.description.cluster_name
-        ):  # Segments may share clusters, and then say no more than the whole.
-            error = max(error, math.hypot(*(results.whole(name)["auc_se"] or 0 for name in (model, other))))
-        lead, tests = Lead(theirs - ours, error, 0, 0), 2 * len(results.description.breakdowns)
-        if (
-            field.trials.is_clear("worse_within_segments", lead, tests, model, other=other, by=by)
-            and lead.amount >= _LEAST_SKILL
-        ):
+        lead = Lead(theirs - ours, max(error, least_error), 0, 0)
+        tests = 2 * len(results.description.breakdowns)
+        is_clear = field.trials.is_clear("worse_within_segments", lead, tests, model, other=other, by=by)
+        if is_clear and lead.amount >= _LEAST_SKILL:
             yield Finding("reversal", "warning", model, {"other": other, "ours": ours, "theirs": theirs}, by)

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import polars as pl
-
 from reportgen.advice.data_checks import spoiled
 from reportgen.evaluation.advice import Check, Status
 from reportgen.evaluation.explore.changes import changes
@@ -17,23 +15,16 @@ def with_exploration(results: Results, whole: Reducer, current: Reducer) -> Resu
     """`current` has the rows that the advice rests on, which may be only the later ones."""
     advice, models = results.advice, whole.plan.description.models
     moved = [row for model in models if results.every for row in changes(results, whole, model)]
-    sound = [
-        model
-        for model in current.plan.description.models
-        if not advice.is_stopped and not spoiled(results.recent or results, model.name)
-    ]
+    searched = () if advice.is_stopped else current.plan.description.models
+    sound = [model for model in searched if not spoiled(results.current, model.name)]
     searches = [found for model in sound if (found := search(current, model, len(sound)))]
-    if not advice.is_stopped:
-        own = next((found.test for found in searches if found.test["model"] == advice.model), None)
-        status: Status = (
-            "not_checked" if not (own and own["value"]) else "failed" if own["clear"] else "passed"
-        )
-        advice = replace(advice, checks=(*advice.checks, Check("blind_spots", status)))
-    return replace(
-        results,
-        advice=advice,
-        recent=results.recent and replace(results.recent, advice=advice),
-        tests=pl.concat([results.tests, SCHEMAS["tests"].table([found.test for found in searches])]),
-        blind_spots=SCHEMAS["blind_spots"].table([spot for found in searches for spot in found.spots]),
+    results = replace(
+        results.with_tests(test for _, test in searches),
+        blind_spots=SCHEMAS["blind_spots"].table([spot for spots, _ in searches for spot in spots]),
         column_changes=SCHEMAS["column_changes"].table(moved),
     )
+    if advice.is_stopped:
+        return results
+    own = results.test("blind_spots", advice.model)
+    status: Status = "not_checked" if not own["value"] else "failed" if own["clear"] else "passed"
+    return results.with_advice(advice.with_checks(Check("blind_spots", status)))

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from reportgen.advice import alternatives, robustness
-from reportgen.advice.contenders import Contenders, matters
 from reportgen.advice.finding import Finding
 from reportgen.advice.model_choice import ModelChoice
+from reportgen.advice.sizes import matters
 from reportgen.evaluation.advice import Action, Advice, Check, Status
 from reportgen.evaluation.decision.policy import Policy
 from reportgen.evaluation.decision.tuning import Option
@@ -20,23 +20,20 @@ def for_goal(choice: ModelChoice, advice: Advice, worn_out: Finding | None) -> A
     if not (best := field.best(model) or unchanged):
         cause = Finding("limit_out_of_reach", "critical", model)
         options, limits = alternatives.each_limit(field, model)
-        return replace(
-            advice, action="settle_goals", cause=cause, alternatives=options, facts={"limits": limits}
-        )
+        advice = replace(advice, action="settle_goals", cause=cause)
+        return replace(advice, alternatives=options, facts={"limits": limits})
     step, chosen = _step(choice, best, unchanged)
     if baselines := field.baselines(model):
         is_baseline = step in ("flag_all", "flag_none")
         status: Status = "passed" if is_baseline or field.beats_baseline(best) else "failed"
         facts = {"costs": {option.policy.always: option.loss for option in baselines}}
-        advice = replace(
-            advice, checks=(Check("no_better_model" if is_baseline else "baselines", status, facts),)
-        )
+        advice = advice.with_checks(Check("no_better_model" if is_baseline else "baselines", status, facts))
     if worn_out and step not in ("flag_all", "flag_none", "switch"):
         advice = replace(advice, action="retrain", cause=worn_out)
     else:
         advice = replace(advice, action=step, model=model if step == "switch" else advice.model)
     if not chosen:
-        return replace(advice, checks=(*advice.checks, *robustness.of_no_change(field, choice.incumbent)))
+        return advice.with_checks(*robustness.of_no_change(field, choice.incumbent))
     return _unless_disputed(choice, _changed(choice, advice, chosen, step), chosen.policy.model)
 
 
@@ -53,14 +50,11 @@ def _step(choice: ModelChoice, best: Option, unchanged: Option | None) -> tuple[
         return "switch", best
     if best.fills_list and not (unchanged and unchanged.loss < best.expected):
         return "work_list", best
-    if best.policy.threshold is None or (unchanged and not _is_worth_it(field, unchanged, best)):
+    if best.policy.threshold is None:
+        return "keep", None
+    if unchanged and not field.is_real("saves", field.lead(unchanged, best), 1, best.policy.model):
         return "keep", None
     return "set_cut_off", best
-
-
-def _is_worth_it(field: Contenders, old: Option, new: Option) -> bool:
-    lead = field.lead(old, new)
-    return matters(lead.amount, lead.stake) and field.trials.is_clear("saves", lead, 1, new.policy.model)
 
 
 def _changed(choice: ModelChoice, advice: Advice, chosen: Option, step: Action) -> Advice:

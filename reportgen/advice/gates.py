@@ -145,9 +145,10 @@ class _Checker:
                     list(self._segments(kind, model, found)) if is_split else [self._check(kind, found[0])]
                 )
                 if all(check.passed for check in checks):
-                    checks = self._failures_of_late(kind, model) or checks
-                if fault and all(check.passed for check in checks):
-                    checks = [GateCheck(gate, kind, model, False, "broken_scores", {"fault": fault})]
+                    broken = fault and [
+                        GateCheck(gate, kind, model, False, "broken_scores", {"fault": fault})
+                    ]
+                    checks = self._failures_of_late(kind, model) or broken or checks
                 yield from checks
 
     def _rows(self, model: str) -> list[Row]:
@@ -199,9 +200,8 @@ class _Checker:
         elif description.positive is not None:
             raise _refusal(self.gate, "class is for data with more than two classes. Remove it.")
         elif wanted not in description.classes:
-            raise _refusal(
-                self.gate, f"there is no class {wanted!r}. {suggestion(wanted, description.classes)}"
-            )
+            hint = suggestion(wanted, description.classes)
+            raise _refusal(self.gate, f"there is no class {wanted!r}. {hint}")
         elif "class" not in levels:
             raise _refusal(self.gate, "it has no figure for each class. Remove class.")
 
@@ -228,9 +228,8 @@ class _Checker:
         empty = {segment_key(plain(name)): name for name in sorted(expected - {MISSING_SEGMENT})}
         for row in found:
             empty.pop(segment_key(plain(row["segment"])), None)
-        return [
-            Row(model=model, by=by, segment=name, n=0, positives=0, too_few=True) for name in empty.values()
-        ]
+        nothing = Row(model=model, by=by, n=0, positives=0, too_few=True)
+        return [Row(nothing, segment=name) for name in empty.values()]
 
     def _is_doubtful(self, row: Row) -> bool:
         """A count is exact however small, and a gate on one is there to catch the small."""

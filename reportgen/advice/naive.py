@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from reportgen.evaluation.grouping import EACH, Scope
 from reportgen.evaluation.results import Results
+from reportgen.evaluation.tables import pick
 from reportgen.metrics import Metric
 from reportgen.metrics.cells import Cells
 
@@ -38,14 +41,9 @@ def naive_figure(results: Results, metric: Metric, row: Mapping[str, Any]) -> fl
     return by_base_rate[key] if key in by_base_rate else _by_formula(results, metric, row)
 
 
-def _group(results: Results, row: Mapping[str, Any]) -> pl.DataFrame:
-    """The figures of the same cases: for all classes together, and for each."""
-    scope = ("model", "by", "segment", "period")
-    return results.figures.filter(pl.col(name).eq_missing(row[name]) for name in scope)
-
-
 def _over_classes(results: Results, key: str, row: Mapping[str, Any]) -> float | None:
-    classes = _group(results, row).filter(pl.col("class").is_not_null(), pl.col("positives") > 0)
+    scope = replace(Scope.of(row), class_=EACH)
+    classes = pick(results.figures, scope, pl.col("positives") > 0, model=row["model"])
     right = row["naive_accuracy"]
     return {
         "log_loss": _entropy((classes["positives"] / row["n"]).to_list()),
@@ -57,8 +55,8 @@ def _over_classes(results: Results, key: str, row: Mapping[str, Any]) -> float |
 
 def _by_formula(results: Results, metric: Metric, row: Mapping[str, Any]) -> float | None:
     """The metric's own formula, on the naive model's predictions."""
-    naive_class = _group(results, row).filter(pl.col("class").is_null())["naive_class"].item()
-    flags = naive_class == (row["class"] or results.description.positive)
+    together = pick(results.figures, replace(Scope.of(row), class_=None), model=row["model"])
+    flags = together["naive_class"].item() == (row["class"] or results.description.positive)
     positives, negatives = row["positives"], row["n"] - row["positives"]
     if metric.custom:
         sizes = ((True, positives), (False, negatives))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from reportgen.advice import time_story
-from reportgen.advice.contenders import Contenders, matters
-from reportgen.advice.rules.segments import weak_rows
+from reportgen.advice.contenders import Contenders
+from reportgen.advice.sizes import matters
+from reportgen.advice.weak_segments import weak_rows
 from reportgen.evaluation.advice import Advice, Check, Status
 from reportgen.evaluation.costs.limits import breaches, margins
 from reportgen.evaluation.decision.policy import Policy
@@ -93,12 +94,11 @@ def _limits_of_late(field: Contenders, policy: Policy) -> Check:
         return Check("latest_periods", "not_checked")
     cells, whole = vars(field.trials.latest(policy, spans[-1])), field.results.whole(policy.model)
     facts = {"periods": spans[-1], "breaches": breaches(field.settings, cells)}
-    limits = list(margins(field.settings, cells, field.trials.scales(policy, whole, spans[-1])))
+    limits = margins(field.settings, cells, field.trials.scales(policy, whole, spans[-1]))
+    leads = {name: Lead(-margin, error, 0, 0) for name, margin, error in limits}
     are_clear = [
-        field.trials.is_clear(
-            "outside_limit", Lead(-margin, error, 0, 0), 2 * len(limits), policy.model, metric=name
-        )
-        for name, margin, error in limits
+        field.trials.is_clear("outside_limit", lead, 2 * len(leads), policy.model, metric=name)
+        for name, lead in leads.items()
     ]
     return Check("limits_of_late", "failed" if any(are_clear) else "passed", facts)
 
@@ -109,28 +109,18 @@ def _segments(field: Contenders, old: Policy, new: Policy) -> Check:
     large = set(judged.select("by", "segment").rows())
     leads = {
         (grouping.by, segment): lead
-        for grouping in field.segmentations
+        for grouping in field.reducer.plan.segmentations
         for segment, lead in field.trials.leads(old, new, 0, grouping).items()
         if (grouping.by, segment) in large
     }
     if len(leads) < 2:
         return Check("segments", "not_checked")
-    losing = sorted(
-        (key for key, lead in leads.items() if lead.amount < 0), key=lambda key: leads[key].amount
-    )
-    dearer = [
-        (by, segment)
-        for by, segment in losing
-        if field.trials.is_clear(
-            "dearer_in_segment",
-            leads[by, segment].reversed(),
-            2 * len(leads),
-            new.model,
-            by=by,
-            segment=segment,
-        )
-        and matters(-leads[by, segment].amount, leads[by, segment].stake)
-    ]
+    dearer = []
+    for (by, segment), lead in sorted(leads.items(), key=lambda item: item[1].amount):
+        test = "dearer_in_segment", lead.reversed(), 2 * len(leads), new.model
+        is_clear = lead.amount < 0 and field.trials.is_clear(*test, by=by, segment=segment)
+        if is_clear and matters(-lead.amount, lead.stake):
+            dearer.append((by, segment))
     facts = {"dearer": dearer, "saves_in_all": all(lead.amount > 0 for lead in leads.values())}
     return Check("segments", "failed" if dearer else "passed", facts)
 
@@ -140,12 +130,7 @@ def _scenarios(field: Contenders, old: Policy, new: Policy) -> Iterator[Check]:
     others = field.settings.cost[1:]
     for number, cost in enumerate(others, 1):
         lead, scope = field.trials.lead(old, new, number), {"scenario": cost.name}
-        saves, is_dearer = (
-            matters(one.amount, one.stake) and field.trials.is_clear(test, one, tests, new.model, **scope)
-            for test, one, tests in (
-                ("saves", lead, 1),
-                ("dearer_in_scenario", lead.reversed(), 2 * len(others)),
-            )
-        )
+        saves = field.is_real("saves", lead, 1, new.model, **scope)
+        is_dearer = field.is_real("dearer_in_scenario", lead.reversed(), 2 * len(others), new.model, **scope)
         facts = scope | {"number": number, "is_dearer": is_dearer, "saving": lead.amount, "today": lead.stake}
         yield Check("scenario", "passed" if saves else "failed", facts)

@@ -62,13 +62,8 @@ def _odd_periods(results: Results, model: str) -> Iterator[Finding]:
     """Each is tested against all the earlier ones, so none after a fault or a gap in the outcomes counts."""
     activity = pick(results.activity, model=model)
     doubted = activity.filter((pl.col("fault") != "scores_missing") | pl.col("pending"))["period"]
-    alarms = pick(
-        results.shifts,
-        Scope(period=EACH),
-        pl.col("period") < min(doubted, default=date.max),
-        model=model,
-        alarm=True,
-    )
+    is_sound = pl.col("period") < min(doubted, default=date.max)
+    alarms = pick(results.shifts, Scope(period=EACH), is_sound, model=model, alarm=True)
     for metric, code in _SHIFTS.items():
         if found := rows(alarms, pl.col("p_adjusted") < STRICT_ALPHA, metric=metric):
             row = min(found, key=lambda row: row["p_value"])

@@ -1,7 +1,7 @@
 """The advice as a result: one action, the decisions behind it, and what it was checked against."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import field, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -89,6 +89,9 @@ class Advice:
     def is_stopped(self) -> bool:
         """No decision was weighed, since the data can't bear one."""
         return self.action in ("fix_scores", "check_outcomes", "collect_more", "check_leak")
+
+    def with_checks(self, *checks: Check) -> "Advice":
+        return replace(self, checks=(*self.checks, *checks))
 
     def as_object(self) -> dict[str, Any]:
         """As the JSON has it."""

@@ -47,6 +47,9 @@ class Grouping:
         return labels | ({PERIOD: keys[PERIOD].to_list()} if self.every else {})
 
 
+WHOLE = Grouping()
+
+
 class Each(Enum):
     EACH = "each"
 

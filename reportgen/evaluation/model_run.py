@@ -1,6 +1,7 @@
 """Everything that is worked out for one model. Only one breakdown's score table is held at a time."""
 
 from collections import defaultdict
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -45,12 +46,10 @@ class ModelRun:
 
     def _count_strays(self) -> None:
         cells = self._reducer.crosstab([(self._model, lambda ns: ns.col(STRAY))], Grouping())
-        size = pl.col("weight" if "weight" in cells else "count")
-        answers = dict(enumerate(self._model.strays, 1))
-        for number, count in cells.filter(pl.col("x0") > 0).group_by("x0").agg(size.sum()).sort("x0").rows():
-            self.pieces["strays"].append(
-                {"model": self._model.name, "answer": [answers.get(number)], "count": [count]}
-            )
+        totals = cells.filter(pl.col("x0") > 0).group_by("x0").agg(pl.sum("weight")).sort("x0")
+        answers = list(map(dict(enumerate(self._model.strays, 1)).get, totals["x0"]))
+        counts = totals["weight"].to_numpy()
+        self.pieces["strays"].append({"model": self._model.name, "answer": answers, "count": counts})
 
     def _reduce(self, grouping: Grouping) -> tuple[Breakdown, ScoreTable | None]:
         of_classes: list[Piece] = []
@@ -74,11 +73,9 @@ class ModelRun:
         found, table = self._reduce(Grouping())
         if plan.decides(self._model):
             classes = plan.description.classes
-            cells = {
-                "actual": [label for label in classes for _ in classes],
-                "predicted": list(classes) * len(classes),
-            }
-            self.pieces["confusion"].append(found.scope | cells | {"count": found.tally["weight"].ravel()})
+            actual, predicted = map(list, zip(*product(classes, classes), strict=True))
+            cells = {"actual": actual, "predicted": predicted, "count": found.tally["weight"].ravel()}
+            self.pieces["confusion"].append(found.scope | cells)
         policies = Policies(plan, found, table)
         self._price(Policies(plan, found, table, self._reducer.chooser))
         if not plan.binary:
@@ -86,7 +83,7 @@ class ModelRun:
         pricings = policies.pricings(plan.settings.cost or WHAT_IF)
         if not plan.settings.cost:
             for pricing in pricings:
-                self.pieces["what_if"] += self._unvalidated(policies, pricing).values()
+                self.pieces["what_if"] += policies.unvalidated(pricing).values()
         if found.tally.support[0].all():
             corners = None if table is None else cost_ratios.hull_corners(table)
             self.pieces["corners"] += [{"model": self._model.name} | corners] if corners else []
@@ -113,13 +110,6 @@ class ModelRun:
             self.pieces["curves"] += curves.segment_curves(found, table)
         return found
 
-    @staticmethod
-    def _unvalidated(policies: Policies, pricing: Pricing) -> dict[str, Piece]:
-        rows = {row["policy"]: row for row in policies.fixed(pricing)}
-        if policies.table:
-            rows["best"] = policies.best(pricing, policies.table)
-        return {name: rows[name] for name in ("current", "best", "flag_none", "flag_all") if name in rows}
-
     def _price(self, policies: Policies) -> None:
         settings, table, costs = self._plan.settings, policies.table, self.pieces["costs"]
         if not self._plan.binary:
@@ -128,7 +118,7 @@ class ModelRun:
         if table and settings.has_limit and not settings.cost:
             costs.append(policies.limited(None, table))
         for pricing in policies.pricings(settings.cost):
-            rows = self._unvalidated(policies, pricing)
+            rows = policies.unvalidated(pricing)
             if table:
                 if settings.has_limit:
                     rows["limited"] = policies.limited(pricing, table)
@@ -136,7 +126,6 @@ class ModelRun:
                 if policies.found.grouping.is_whole:
                     self.pieces["savings"].append(
                         savings(pricing, rows, validated, self._reducer, self._model)
-                        | {"method": "validation_rows" if policies.chooser else "cross_validated"}
                     )
             costs += rows.values()
 

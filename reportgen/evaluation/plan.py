@@ -47,6 +47,15 @@ class Plan:
     def protected(self) -> list[Grouping]:
         return [Grouping(by, columns) for by, columns in self.description.protected.items()]
 
+    @property
+    def repeats(self) -> int:
+        """How many rows each case has from cross-validation."""
+        resampling = self.description.resampling
+        return resampling.repeats if resampling and resampling.is_repeated else 1
+
+    def model(self, name: str) -> Model:
+        return next(model for model in self.description.models if model.name == name)
+
     def threshold(self, model: Model) -> float | None:
         """The cut-off that makes a model's decisions, unless something else does or nothing can."""
         if model.has_predicted or not self.binary:
@@ -61,11 +70,8 @@ class Plan:
 
     def scores(self, model: Model) -> tuple[str, ...]:
         """The model's score columns."""
-        if not model.has_score:
-            return ()
-        return (
-            ("score",) if self.binary else tuple(f"score_{k}" for k in range(len(self.description.classes)))
-        )
+        names = ("score",) if self.binary else (f"score_{k}" for k in range(len(self.description.classes)))
+        return tuple(names) if model.has_score else ()
 
     def cost_matrix(self, cost: Cost) -> Array:
         """Actual class by predicted class. Needs a scenario that names no column."""

@@ -1,6 +1,6 @@
 """What an evaluation yields: small tidy tables, and ways to read them. Nothing after this sees a row."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -53,6 +53,19 @@ class Results(ResultTables):
 
     def in_language(self, language: str) -> Self:
         return self.presented(self.settings.changes_for(language))
+
+    def with_advice(self, advice: Advice, **tables: Any) -> Self:
+        """`recent` gets both too."""
+        recent = self.recent and replace(self.recent, advice=advice, **tables)
+        return replace(self, advice=advice, recent=recent, **tables)
+
+    def with_tests(self, tests: Iterable[frames.Piece]) -> Self:
+        return replace(self, tests=pl.concat([self.tests, frames.table(tests, self.tests.schema)]))
+
+    @property
+    def current(self) -> "Results":
+        """Those of the rows that the advice rests on."""
+        return self.recent or self
 
     @property
     def models(self) -> list[str]:
@@ -115,10 +128,8 @@ class Results(ResultTables):
         for pair in dict.fromkeys(((model, other), (other, model))):
             for row in self._tests.get((code, *pair), ()):
                 if all(row[key] == value for key, value in wanted.items()):
-                    swapped = (
-                        {"value": row["reference"], "reference": row["value"]} if pair[0] != model else {}
-                    )
-                    return Row(row, model=model, other=other, **swapped)
+                    sides = ("value", "reference") if pair[0] == model else ("reference", "value")
+                    return Row(row, model=model, other=other, value=row[sides[0]], reference=row[sides[1]])
         return Row()
 
     @cached_property

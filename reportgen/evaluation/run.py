@@ -64,14 +64,10 @@ def evaluate(reducer: Reducer) -> Results:
 
         estimated = estimate(reducer, description.pending, tables)
         tables |= {name: SCHEMAS[name].table(found) for name, found in estimated.items()}
-    notes = (
-        description.notes
-        + plan.notes
-        + (tuple(_engine_notes(account, tables["auc_bounds"], plan)) if account else ())
-    )
+    engine_notes = _engine_notes(account, tables["auc_bounds"], plan) if account else ()
     return Results(
         settings=plan.settings,
-        description=replace(description, notes=notes),
+        description=replace(description, notes=(*description.notes, *plan.notes, *engine_notes)),
         thresholds={model.name: plan.threshold(model) for model in description.models},
         every=reducer.periods.every,
         span=calendar.span if calendar else None,

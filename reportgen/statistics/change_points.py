@@ -43,10 +43,6 @@ def searched(z: float, tries: float) -> float:
     return float(bonferroni(upper_tail(z), tries))
 
 
-def log_odds(share: float) -> float:
-    return math.log(max(share, 1e-300) / max(1 - share, 1e-300))
-
-
 def dispersion(values: Array, variances: Array) -> float:
     """How many times more a series varies from place to place than sampling explains, and at least 1.
 
@@ -139,3 +135,16 @@ class Estimates:
         z = -float(slope * math.sqrt(information))
         fitted = np.average(self.values, weights=weights) + slope * ramp
         return Stretch(start, len(self), z, searched(z, 1)), fitted
+
+
+def lasting_step(values: Array, variances: Array, least: int) -> tuple[int, float]:
+    """The clearest step either way that has lasted so long, judged against the unrest on both sides of it."""
+    has_lasted = np.arange(1, len(values)) <= len(values) - least
+
+    def clearest(unrest: float) -> tuple[int, float]:
+        series = Estimates(values, variances * unrest, np.arange(len(values)))
+        best = max(series.step(has_lasted), (-series).step(has_lasted), key=lambda step: step.z)
+        return best.start, min(2 * best.p_value, 1.0)
+
+    start, _ = clearest(1)
+    return clearest(dispersion(np.insert(values, start, np.nan), np.insert(variances, start, np.nan)))

@@ -38,3 +38,13 @@ def ratio_interval(first: Estimate, second: Estimate) -> Estimate:
         low, high = np.where(first[0] > 0, (low, high), (first[1], first[2] / second[0]))
     is_defined = second[0] > 0
     return divide(first[0], second[0]), np.where(is_defined, low, np.nan), np.where(is_defined, high, np.nan)
+
+
+def share_size(weight: Array, weight2: Array) -> Array:
+    """From the sums for hits and for the other cases, stacked. Kish's size, or less where it is the heavy
+    rows that make the share uncertain.
+    """
+    total = weight.sum(axis=0)
+    share = divide(weight[0], total)
+    variance = divide(weight2[0] * (1 - share) ** 2 + weight2[1] * share**2, total**2)
+    return np.fmin(effective_size(total, weight2.sum(axis=0)), divide(share * (1 - share), variance))

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from reportgen.metrics.runs import Array
-from reportgen.statistics.distributions import two_sided
+from reportgen.statistics.distributions import two_sided, z_for
+from reportgen.statistics.levels import ALPHA, POWER
 
 
 def arcsine(share: Array, size: Array) -> tuple[Array, Array]:
@@ -62,3 +63,8 @@ def holm(p_values: list[float]) -> list[float]:
     for rank, (p, i) in enumerate(order):
         adjusted[i] = highest = max(highest, min(1.0, p * (len(order) - rank)))
     return adjusted
+
+
+def more_cases(cases: float, z: float, tests: int) -> int:
+    """How many more would make a gap that is now `z` standard errors clear, as one of so many tests."""
+    return max(math.ceil(cases * ((z_for(ALPHA / 2 / tests) + z_for(1 - POWER)) / z) ** 2 - cases), 1)

@@ -4,23 +4,15 @@ from collections.abc import Iterator
 
 from reportgen.advice.data_checks import spoiled
 from reportgen.advice.finding import Finding, for_each_model
+from reportgen.advice.sizes import is_wide
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import Row, rows
-
-# With enough cases any gap is beyond noise. One this wide, or this many times out, also changes decisions.
-# Either is more than a tenth of the stated chance.
-_WIDE_GAP, _WIDE_RATIO = 0.1, 2
-
-
-def _is_wide(said: float, happened: float) -> bool:
-    low, high = sorted((said, happened))
-    return high - low >= _WIDE_GAP or high >= low * _WIDE_RATIO
 
 
 def _only_range(bins: list[Row]) -> tuple[float, float] | None:
     """The scores that are far off, if they are one stretch of at most half of the bins."""
     wide = [
-        at for at, part in enumerate(bins) if part["off"] and _is_wide(part["predicted"], part["observed"])
+        at for at, part in enumerate(bins) if part["off"] and is_wide(part["predicted"], part["observed"])
     ]
     is_confined = wide[-1] - wide[0] + 1 == len(wide) <= len(bins) / 2
     return (bins[wide[0]]["start"], bins[wide[-1]]["end"]) if is_confined else None
@@ -37,12 +29,12 @@ def calibration(results: Results, model: str) -> Iterator[Finding]:
     if not gaps:
         yield Finding("calibrated", "good", model)
         return
-    said, happened, on_average = max(gaps, key=lambda gap: (_is_wide(*gap[:2]), abs(gap[0] - gap[1])))
+    said, happened, on_average = max(gaps, key=lambda gap: (is_wide(*gap[:2]), abs(gap[0] - gap[1])))
     facts = {"said": said, "happened": happened, "on_average": on_average}
-    if not _is_wide(said, happened):
+    if not is_wide(said, happened):
         yield Finding("slightly_miscalibrated", "note", model, facts)
         return
-    facts["range"] = None if is_biased and _is_wide(*gaps[-1][:2]) else _only_range(judged)
+    facts["range"] = None if is_biased and is_wide(*gaps[-1][:2]) else _only_range(judged)
     # Under a list or a limit, only the order of the scores matters.
     interest = 4 * (results.goal not in ("top", "limit"))
     facts["is_current"] = _still_holds(results.recent, model)

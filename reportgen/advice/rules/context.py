@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from reportgen.advice import data_checks, time_story
-from reportgen.advice.changes import changes
 from reportgen.advice.finding import Finding, Severity, for_each_model, for_the_lead, rule
 from reportgen.advice.gates import check_gates
 from reportgen.evaluation.results import Results
+from reportgen.evaluation.tables import Row, rows
+from reportgen.metrics import REGISTRY
+from reportgen.settings.bands import SLACK
 
 # With more rows than this left out, the rest may not be typical.
 _MANY_EXCLUDED = 0.1
@@ -14,7 +16,18 @@ _MANY_EXCLUDED = 0.1
 _MANY_STRAYS = 0.01
 
 rule(data_checks.faults)
-rule(changes)
+
+
+@rule
+def changes(results: Results) -> list[Finding]:
+    """Since the last run, those that matter most first."""
+    found = []
+    for row in rows(results.tests, test="changed"):
+        moved = row["value"] - row["reference"]
+        worse = None if abs(moved) <= SLACK else (moved < 0) == REGISTRY[row["metric"]].higher_is_better
+        severity: Severity = "warning" if worse and row["clear"] else "note"
+        found.append(Finding("change", severity, row["model"], Row(row, worse=worse)))
+    return sorted(found, key=lambda change: (not change.is_bad, not change.facts["clear"]))
 
 
 @for_each_model
@@ -43,9 +56,7 @@ def absent_models(results: Results) -> Iterator[Finding]:
 @rule
 def exclusions(results: Results) -> Iterator[Finding]:
     description = results.description
-    if reasons := {
-        reason: count for reason, count in description.excluded.items() if count and reason != "pending"
-    }:
+    if reasons := {reason: n for reason, n in description.excluded.items() if n and reason != "pending"}:
         total, of_cases = sum(reasons.values()), description.excluded_share
         ripe = description.rows_read - description.excluded.get("pending", 0)
         share = total / max(ripe, total)
@@ -61,9 +72,8 @@ def stray_predictions(results: Results, model: str) -> Iterator[Finding]:
         cases = answers["count"].sum()
         share = cases / results.whole(model)["n"]
         facts = {"cases": cases, "share": share, "answers": answers["answer"].drop_nulls().to_list()}
-        yield Finding(
-            "stray_predictions", "warning" if share >= _MANY_STRAYS else "note", model, facts, interest=7
-        )
+        severity: Severity = "warning" if share >= _MANY_STRAYS else "note"
+        yield Finding("stray_predictions", severity, model, facts, interest=7)
 
 
 @rule

@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator
 
 from reportgen.advice import time_story
-from reportgen.advice.finding import Finding, for_each_model
-from reportgen.advice.rules.segments import is_minor
+from reportgen.advice.data_checks import first_period
+from reportgen.advice.finding import Finding, Severity, for_each_model
+from reportgen.advice.sizes import is_minor
 from reportgen.evaluation.grouping import Scope
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import Row, rows
+from reportgen.statistics.logistic import log_odds
 
 _WORTH_A_LINE = 0.25  # On page one: the share of a change that a column explains.
 _TELLING = math.log(12)  # In log odds, at the same scores.
@@ -18,7 +20,7 @@ _REVERSED = 1.5  # Times as many positives in a group's lower-scored half as in 
 @for_each_model
 def blind_spots(results: Results, model: str) -> Iterator[Finding]:
     spots = [
-        Row(row, may_leak=_may_leak(results, row), is_minor=_is_minor(results.recent or results, row))
+        Row(row, may_leak=_may_leak(results, row), is_minor=_is_minor(results.current, row))
         for row in rows(results.blind_spots, model=model)
     ]
     for facts in sorted(spots, key=lambda spot: spot["is_minor"]):
@@ -45,15 +47,10 @@ def _may_leak(results: Results, spot: Row) -> bool:
         return bool(observed - spot["observed_upper"] > _REVERSED * spot["observed_upper"])
     sides = [(n, observed, expected)]
     if results.is_binary:  # A large group bends the curve, and so part of its gap shows in the other rows.
-        whole = (results.recent or results).whole(spot["model"])
+        whole = results.current.whole(spot["model"])
         sides.append((whole["n"] - n, whole["positives"] - observed, whole["positives"] - expected))
-    gaps = (abs(_logit(found / size) - _logit(due / size)) for size, found, due in sides if size > 0)
+    gaps = (abs(log_odds(found / size) - log_odds(due / size)) for size, found, due in sides if size > 0)
     return bool(sum(gaps) > _TELLING)
-
-
-def _logit(share: float) -> float:
-    share = min(max(share, 1e-9), 1 - 1e-9)
-    return math.log(share / (1 - share))
 
 
 @for_each_model
@@ -65,12 +62,6 @@ def moved_columns(results: Results, model: str) -> Iterator[Finding]:
         matters = not is_retold and (row["explained"] is None or row["explained"] >= _WORTH_A_LINE)
         is_break = row["kind"] != "shift" and row["during"] > row["before"]
         is_standing = is_break and matters and not row["last_day"]
-        period = results.activity.filter(results.activity["period"] <= row["first_day"])["period"].sort()[-1]
-        yield Finding(
-            "column_moved",
-            "warning" if is_standing else "note",
-            model,
-            row,
-            period=period,
-            interest=8 * matters,
-        )
+        severity: Severity = "warning" if is_standing else "note"
+        period = first_period(results, row)
+        yield Finding("column_moved", severity, model, row, period=period, interest=8 * matters)

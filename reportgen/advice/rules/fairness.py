@@ -6,10 +6,10 @@ import polars as pl
 
 from reportgen.advice.data_checks import spoiled
 from reportgen.advice.finding import Finding, for_the_lead, rule
-from reportgen.advice.rules.segments import is_wide
+from reportgen.advice.sizes import is_wide
 from reportgen.evaluation.advice import Check, Status
 from reportgen.evaluation.results import Results
-from reportgen.evaluation.tables import Row, rows
+from reportgen.evaluation.tables import Row, pick, rows
 from reportgen.settings.bands import SLACK
 from reportgen.sources.parsing.segments import MISSING_SEGMENT
 from reportgen.statistics import FOUR_FIFTHS
@@ -20,20 +20,20 @@ _IS_GROUP = pl.col("segment") != MISSING_SEGMENT
 Groups = dict[tuple[str, str], Row]
 
 
-def groups_of(table: pl.DataFrame, model: str | None = None) -> Groups:
+def groups_of(table: pl.DataFrame) -> Groups:
     """The rows of a table of parity by column and group, each with its reference's row as `against`."""
-    found = {(row["by"], row["segment"]): row for row in (rows(table, model=model) if model else rows(table))}
+    found = {(row["by"], row["segment"]): row for row in rows(table)}
     return {key: Row(row, against=found[row["by"], row["reference"]]) for key, row in found.items()}
 
 
 def _today(results: Results, is_pending: bool = False) -> Groups:
-    model = results.advice.today.model
-    return groups_of(results.pending_parity if is_pending else results.parity, model) if model else {}
+    table = results.pending_parity if is_pending else results.parity
+    return groups_of(pick(table, model=results.advice.today.model))
 
 
 def _in_force(results: Results) -> Groups:
     """Under the decision that the advice leaves in force."""
-    return groups_of(results.advised_parity) if results.advice.advised else _today(results.recent or results)
+    return groups_of(results.advised_parity) if results.advice.advised else _today(results.current)
 
 
 def _effect(today: Row, advised: Row) -> str | None:
@@ -55,7 +55,7 @@ def adverse_impact(results: Results) -> list[Finding]:
     if not results.settings.protected:
         return []
     tables = (
-        _today(results.recent or results),
+        _today(results.current),
         groups_of(results.advised_parity),
         _today(results, is_pending=True),
         _today(results),
@@ -110,11 +110,8 @@ def unequal_errors(results: Results) -> Iterator[Finding]:
     for by in results.description.protected:
         for metric in ("false_positive_rate", "false_negative_rate"):
             own = (row for row in groups.values() if row["by"] == by and row["segment"] != MISSING_SEGMENT)
-            wide = [
-                row
-                for row in own
-                if row[f"{metric}_gap_clear"] and is_wide(row[metric], row["against"][metric])
-            ]
+            clear = (row for row in own if row[f"{metric}_gap_clear"])
+            wide = [row for row in clear if is_wide(row[metric], row["against"][metric])]
             if wide and not spoiled(results, wide[0]["model"]):
                 row = max(wide, key=lambda row: abs(row[f"{metric}_gap"]))
                 facts = {"row": row, "metric": metric, "is_advised": is_advised}
@@ -123,7 +120,7 @@ def unequal_errors(results: Results) -> Iterator[Finding]:
 
 @for_the_lead
 def group_miscalibrated(results: Results, model: str) -> Iterator[Finding]:
-    table = (results.recent or results).group_calibration
+    table = results.current.group_calibration
     off = rows(table, pl.col("kind").is_not_null(), _IS_GROUP, model=model)
     for row in sorted(off, key=lambda row: row["p_value"]) if off and not spoiled(results, model) else ():
         yield Finding("group_miscalibrated", "warning", model, row, row["by"], row["segment"], interest=5)

@@ -34,18 +34,16 @@ def winners(results: Results) -> Iterator[Finding]:
     scenarios, models = [cost.name for cost in results.settings.cost], results.models
     if not (scenarios[1:] and models[1:] and results.description.paired) or results.goal in ("top", "limit"):
         return
-    policy, metric = (
-        ("best", "best_cost") if len(results.savings) == len(models) * len(scenarios) else ("current", "cost")
-    )
+    are_tuned = len(results.savings) == len(models) * len(scenarios)
+    policy, metric = ("best", "best_cost") if are_tuned else ("current", "cost")
     won: dict[str, list[str]] = {}
     for scenario in scenarios:
         costs = {model: results.cost(model, scenario, policy)["cost"] for model in models}
         if None in costs.values():
             return
         first, second, *_ = sorted(models, key=costs.__getitem__)
-        if (
-            p_value := results.pair(first, second, metric, scenario)["p_adjusted"]
-        ) is not None and p_value < ALPHA:
+        p_value = results.pair(first, second, metric, scenario)["p_adjusted"]
+        if p_value is not None and p_value < ALPHA:
             won.setdefault(first, []).append(scenario)
     if len(won) > 1:
         yield Finding("winner_changes", "warning", facts={"winners": won})

@@ -18,15 +18,13 @@ def pending_rows(results: Results, model: str) -> Iterator[Finding]:
     if not (pending := results.description.pending):
         return
     activity = pick(results.description.activity, model=model)
-    cases, scored = (
-        activity.filter(pl.col("day") >= pending.first_day).select(pl.sum("rows", "scored")).row(0)
-    )
+    waiting = activity.filter(pl.col("day") >= pending.first_day)
+    cases, scored = waiting.select(pl.sum("rows", "scored")).row(0)
     days = activity.filter(pl.col("scored") > 0)["day"]
     longest_gap = max(days.to_physical().diff().drop_nulls(), default=0)
     # Without a delay, the report's date may have nothing to do with the data's.
-    is_late = (
-        pending.is_stated and (results.settings.report_date - days[-1]).days > longest_gap + _DAYS_OF_GRACE
-    )
+    idle_days = (results.settings.report_date - days[-1]).days
+    is_late = pending.is_stated and idle_days > longest_gap + _DAYS_OF_GRACE
     faults = [fault for fault in data_checks.faults(results) if fault.model == model]
     of_scores = [fault for fault in faults if fault.code in data_checks.OF_SCORES]
     if any(fault.is_bad for fault in of_scores):

@@ -22,7 +22,14 @@ from reportgen.evaluation.frames import Piece
 from reportgen.evaluation.grouping import PERIOD, Grouping
 from reportgen.evaluation.reduction import row_values
 from reportgen.evaluation.reduction.groups import Groups
-from reportgen.evaluation.reduction.reducer import Account, Products, Reducer, RowExpression, RowValue
+from reportgen.evaluation.reduction.reducer import (
+    Account,
+    Products,
+    Reducer,
+    RowExpression,
+    RowValue,
+    with_weights,
+)
 from reportgen.evaluation.scores import top_list
 from reportgen.metrics.runs import Array
 from reportgen.sources.predictions import Model
@@ -54,7 +61,7 @@ class InEngine(Reducer):
 
     def _decisions(self, model: Model, grouping: Grouping) -> pl.DataFrame:
         decides = self.plan.decides(model)
-        cells = self.crosstab([(model, lambda ns: ns.col("predicted" if decides else "actual"))], grouping)
+        cells = self._crosstab([(model, lambda ns: ns.col("predicted" if decides else "actual"))], grouping)
         return (cells.with_columns(predicted=pl.col("x0").cast(pl.UInt8)) if decides else cells).drop("x0")
 
     def _table(self, model: Model, score: str, grouping: Grouping) -> Tabulation:
@@ -136,11 +143,9 @@ class InEngine(Reducer):
         model, *others = dict(values)
         with self._lock:
             table = None if others else self._tables.get((model.name, "score", grouping))
-            return (
-                crosstab(self._selection, values, grouping, table)
-                if table
-                else self.crosstab(values, grouping)
-            )
+            if not table:
+                return self.crosstab(values, grouping)
+            return with_weights(crosstab(self._selection, values, grouping, table))
 
     def products(self, values: Sequence[tuple[Model, RowValue]]) -> list[Products]:
         with self._lock:

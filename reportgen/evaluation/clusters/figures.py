@@ -52,11 +52,8 @@ def class_sums(
     values = [(model, counted), (model, flagged), *([(model, placements)] if placements else [])]
     sums = reducer.cluster_sums(replace(question, values=values, part=partial(_is, "actual", index), parts=2))
     spare = (0, len(_CASES[0]) - sums.totals.shape[1])
-    return replace(
-        sums,
-        totals=np.pad(sums.totals, ((0, 0), spare)),
-        products=np.pad(sums.products, ((0, 0), spare, spare)),
-    )
+    totals, products = np.pad(sums.totals, ((0, 0), spare)), np.pad(sums.products, ((0, 0), spare, spare))
+    return replace(sums, totals=totals, products=products)
 
 
 def rate_size(sums: ClusterSums, key: str) -> Array:
@@ -80,18 +77,14 @@ class Clustering:
         self._reducer, self._plan, self._model, self._tally = reducer, reducer.plan, model, tally
         self._grouping, self._keys = groups.grouping, groups.keys
         self._sums: dict[int, ClusterSums] = {}
-        resampling = self._plan.description.resampling
-        self._repeats = np.full(
-            groups.size, resampling.repeats if resampling and resampling.is_repeated else 1
-        )
+        self._repeats = np.full(groups.size, self._plan.repeats)
         self._scales: dict[int, Array] = {}
         self.placements: Placements | None = None  # Of two-class scores.
 
     def see(self, index: int, placements: Placements | None) -> None:
         # Without decisions, all is predicted as class 0.
-        flagged = (
-            partial(_is, "predicted", index) if self._plan.decides(self._model) else partial(_is, "actual", 2)
-        )
+        decides = self._plan.decides(self._model)
+        flagged = partial(_is, "predicted", index) if decides else partial(_is, "actual", 2)
         question = Question([(self._model, None)], self._grouping)
         self._sums[index] = class_sums(self._reducer, question, flagged, placements, index)
         if placements:
@@ -105,10 +98,8 @@ class Clustering:
         if self._plan.binary:
             found, sizes, holding = *self._of_two(found), self._sums[1].holding
         else:
-            each = [
-                self._of_class(k, found | {name: values[:, k] for name, values in by_class.items()})
-                for k in indices
-            ]
+            own = ({name: values[:, k] for name, values in by_class.items()} for k in indices)
+            each = [self._of_class(k, found | one) for k, one in enumerate(own)]
             by_class = by_class | {name: np.stack([one[name] for one in each], axis=1) for name in each[0]}
             found, sizes, holding = *self._of_many(found, by_class), by_class["positive_clusters"]
         found["clusters"], found["repeats"] = self._sums[1].clusters, self._repeats
@@ -165,7 +156,7 @@ class Clustering:
         found["cases_cap"] = np.fmin(found["accuracy_cap"], found["naive_accuracy_cap"])
         for prefix, variance in zip(schemes, of_kappas, strict=True):
             found |= self._kappa(prefix, variance, known)
-        recalls, sizes = divide(by_class["tp"], self._tally.support), by_class["recall_cap"]
+        recalls, sizes = self._tally.recalls, by_class["recall_cap"]
         apart = np.nansum(divide(recalls * (1 - recalls), sizes), axis=1)
         return found, sizes / np.fmax(divide(of_recalls / cases**2, apart), 1)[:, None]
 
@@ -178,7 +169,7 @@ class Clustering:
     def _recalls(self) -> Array:
         """Each cell's influence on the sum of the classes' recalls, times its group's cases."""
         weight, support = self._tally["weight"], self._tally.support[:, :, None]
-        recalls = divide(weight.diagonal(axis1=1, axis2=2)[:, :, None], support)
+        recalls = self._tally.recalls[:, :, None]
         return divide((np.eye(weight.shape[1]) - recalls) * support.sum(axis=1, keepdims=True), support)
 
     def _by_cell(self, table: Array) -> Summand:
@@ -195,8 +186,7 @@ class Clustering:
             skill: Summand = self.placements
             sizes, variances = self.placements.scale, auc_variance(found)
         else:
-            recalls = divide(tally["weight"].diagonal(axis1=1, axis2=2), tally.support)
-            skill, sizes = self._by_cell(self._recalls()), found["n"]
+            skill, sizes, recalls = self._by_cell(self._recalls()), found["n"], tally.recalls
             variances = np.nansum(divide(recalls * (1 - recalls), tally.effective), axis=1)
         if not overlap.is_possible(self._plan, found):
             return {}

@@ -14,9 +14,9 @@ from reportgen.evaluation.grouping import PERIOD
 from reportgen.evaluation.reduction.breakdown import Breakdown
 from reportgen.evaluation.reduction.reducer import Reducer, RowExpression
 from reportgen.evaluation.reduction.row_values import flagged_at
-from reportgen.evaluation.scores.top_list import tenths
+from reportgen.evaluation.scores.top_list import in_bands, tenths
 from reportgen.frozen import frozen
-from reportgen.metrics.runs import Array, Runs
+from reportgen.metrics.runs import Array
 from reportgen.metrics.score_table import ScoreTable
 
 
@@ -43,10 +43,9 @@ def _levels(found: Breakdown, table: ScoreTable | None) -> Iterator[tuple[RowExp
     if table is None:
         yield (lambda ns: ns.col("predicted")), found.tally["weight"][:, :, 1].sum(axis=1)
         return
-    periods = len(cases := found.measures["n"])
+    cases = found.measures["n"]
     cut = tenths(table.group(int(cases.argmax())))[0].cuts[2:3]
-    ladder = table.at(cut.repeat(periods), Runs(np.arange(periods + 1)))
-    yield partial(flagged_at, threshold=cut.item()), ladder.negative.at_least() + ladder.positive.at_least()
+    yield partial(flagged_at, threshold=cut.item()), in_bands(table, cut, len(cases))[:, :, 1].sum(axis=1)
 
 
 def level_overlap(reducer: Reducer, found: Breakdown, table: ScoreTable | None) -> Measures:
@@ -57,8 +56,7 @@ def level_overlap(reducer: Reducer, found: Breakdown, table: ScoreTable | None) 
     sizes, effects = capped(found.measures["effective_n"], found.measures, "cases"), []
     for mark, marked in _levels(found, table):
         share = marked / cases
-        question = Question(
-            [(found.model, Lookup(keys, np.arange(2) - share[:, None], mark))], found.grouping
-        )
+        influence = Lookup(keys, np.arange(2) - share[:, None], mark)
+        question = Question([(found.model, influence)], found.grouping)
         effects.append(overlap.effects(reducer, question, keys, cases, share * (1 - share) / sizes))
     return {"level_overlap": np.max(effects, axis=0)}

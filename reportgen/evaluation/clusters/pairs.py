@@ -50,9 +50,7 @@ class SameClusters:
 
         Large clusters pull the gap towards their own, so the variance about the gap is too small to test by.
         """
-        gap, about_gap = (
-            self.values[first] - self.values[second],
-            self.influences[first] - self.influences[second],
-        )
+        gap = self.values[first] - self.values[second]
+        about_gap = self.influences[first] - self.influences[second]
         variance = self.sums.variance(np.stack([about_gap, about_gap + gap * self.share])).max()
         return float(two_sided(gap / np.sqrt(variance)))

@@ -96,19 +96,19 @@ class ClusterSums:
     def covariance(self, factors: Array) -> Array:
         """For an answer with one group, that of the figures that each have a row of factors."""
         varies = self.variance(factors) > 0
-        return np.asarray(
-            factors
-            @ self.products[0]
-            @ factors.T
-            * np.outer(varies, varies)
-            * cluster_correction(self.clusters)
-        )
+        products = factors @ self.products[0] @ factors.T
+        return np.asarray(products * np.outer(varies, varies) * cluster_correction(self.clusters))
 
     def about_mean(self, top: Array, bottom: Array) -> tuple[Array, Array]:
         """The ratio of two totals, each given by its factors, and the factors of its influence."""
         size = (self.totals * bottom).sum(axis=1)[:, None]
         ratio = divide((self.totals * top).sum(axis=1)[:, None], size)
         return ratio[:, 0], divide(top - ratio * bottom, size)
+
+    def total_variance(self, factors: Array) -> Array:
+        """That of a total, about its mean for each case. The first sum must count the cases."""
+        cases = np.eye(self.totals.shape[1])[0]
+        return np.asarray(self.variance(self.about_mean(factors, cases)[1]) * self.totals[:, 0] ** 2)
 
     def size_if_alike(self, cases: Array) -> Array:
         """What some cases are worth if those of each cluster are all alike."""

@@ -15,6 +15,7 @@ from reportgen.metrics.runs import Array, divide
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.sources.predictions import Model
 from reportgen.statistics import ENOUGH
+from reportgen.statistics.logistic import expit
 from reportgen.statistics.residuals import Departure, Residuals
 
 
@@ -26,6 +27,12 @@ class Scores:
     model: Model
     column: str = "score"
     positive: int = 1
+
+    @classmethod
+    def of_each_class(cls, reducer: Reducer, model: Model) -> list[Self]:
+        """With two classes, of the positive one alone."""
+        columns = enumerate(reducer.plan.scores(model), int(reducer.plan.binary))
+        return [cls(reducer, model, column, positive) for positive, column in columns]
 
     def table(self, grouping: Grouping) -> tuple[Groups, ScoreTable]:
         groups = self.reducer.groups(self.model, grouping, self.column)
@@ -53,10 +60,9 @@ class Departures:
             return None
         groups, table = scores.table(grouping)
         residuals = claims.residuals(table)
-        effects = (
-            _clustering(scores, claims, grouping, residuals) if scores.reducer.plan.is_clustered else (1, 1)
-        )
-        level, slope = residuals.level(effects[0]), residuals.slope(effects[1])
+        is_clustered = scores.reducer.plan.is_clustered
+        of_level, of_slope = _clustering(scores, claims, grouping, residuals) if is_clustered else (1, 1)
+        level, slope = residuals.level(of_level), residuals.slope(of_slope)
         return cls(grouping.labels(groups.keys)["segment"], table, residuals, level, slope)
 
 
@@ -69,14 +75,14 @@ def _clustering(
         return claims.logit(claims.place(ns.col(scores.column).cast(ns.Float64)))
 
     def miss(ns: Any) -> Any:
-        return (ns.col("actual") == scores.positive).cast(ns.Int32) - 1 / (1 + (logit(ns) * -1).exp())
+        return (ns.col("actual") == scores.positive).cast(ns.Int32) - expit(logit(ns))
 
     values = [(scores.model, value) for value in (None, miss, lambda ns: miss(ns) * logit(ns))]
     sums = scores.reducer.cluster_sums(Question(values, grouping))
     cases, misses, tilts = np.eye(3)
 
     def effect(factors: Array, power: int) -> Array:
-        variance = sums.variance(sums.about_mean(factors, cases)[1]) * sums.totals[:, 0] ** 2
+        variance = sums.total_variance(factors)
         ratio = np.fmax(divide(variance * sums.unevenness(cases), residuals.variance(power)), 1)
         return np.where(sums.clusters >= ENOUGH, ratio, np.nan)
 

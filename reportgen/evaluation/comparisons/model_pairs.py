@@ -20,7 +20,8 @@ from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array
 from reportgen.settings.costs import Cost
 from reportgen.sources.predictions import Model
-from reportgen.statistics import ALPHA, POWER, Z95, holm, mcnemar, two_sided, z_for
+from reportgen.statistics import ALPHA, Z95, holm, mcnemar, two_sided
+from reportgen.statistics.significance import more_cases
 
 Test = Callable[[int, int], float]  # The p-value for the models at two places.
 
@@ -58,12 +59,8 @@ def _covariance_of_means(sums: Products) -> Array:
 def _auc(reducer: Reducer, entrants: Sequence[Entrant]) -> Estimates:
     values = np.array([e.found.measures["auc"][0] for e in entrants])
     if not reducer.plan.description.paired or np.isnan(values).any():
-        return Estimates(
-            "delong_unpaired",
-            entrants,
-            values,
-            np.diag([auc_variance(e.found.measures)[0] for e in entrants]),
-        )
+        variances = [auc_variance(e.found.measures)[0] for e in entrants]
+        return Estimates("delong_unpaired", entrants, values, np.diag(variances))
     if reducer.plan.is_clustered:
         same = SameClusters.of_aucs(reducer, [e.found for e in entrants])
         return Estimates("delong_paired", entrants, values, same.covariance, same.p_value)
@@ -100,9 +97,7 @@ def _means(
 def _accuracy(reducer: Reducer, entrants: Sequence[Entrant]) -> Estimates:
     values = np.array([e.found.measures["right"][0] / e.found.measures["n"][0] for e in entrants])
     if not reducer.plan.description.paired:
-        sizes = np.array(
-            [capped(e.found.measures["effective_n"], e.found.measures, "accuracy")[0] for e in entrants]
-        )
+        sizes = [capped(e.found.measures["effective_n"], e.found.measures, "accuracy")[0] for e in entrants]
         return Estimates("accuracy_unpaired", entrants, values, np.diag(values * (1 - values) / sizes))
 
     def is_right(ns: Any) -> Any:
@@ -125,30 +120,18 @@ def _cost(reducer: Reducer, entrants: Sequence[Entrant], cost: Cost, at_best: bo
         return row_values.cost_of(ns, reducer.plan, cost, said)
 
     means, covariance, test = _means(reducer, entrants, [partial(on_row, entrant) for entrant in entrants])
-    paired = reducer.plan.description.paired
-    method, scale = (
-        ("cost_paired", entrants[0].found.measures["n"][0]) if paired else ("cost_unpaired", 1_000)
-    )
-    return Estimates(
-        method,
-        entrants,
-        means * scale,
-        covariance * scale**2,
-        test if paired and reducer.plan.is_clustered else None,
-    )
+    if not reducer.plan.description.paired:
+        return Estimates("cost_unpaired", entrants, means * 1_000, covariance * 1_000**2)
+    cases, in_clusters = entrants[0].found.measures["n"][0], test if reducer.plan.is_clustered else None
+    return Estimates("cost_paired", entrants, means * cases, covariance * cases**2, in_clusters)
 
 
 def _pair(found: Estimates, i: int, j: int, tests: int) -> dict[str, Any]:
     first, second = found.entrants[i].found, found.entrants[j].found
     difference, covariance = found.values[i] - found.values[j], found.covariance
-    row = {
-        "model": first.model.name,
-        "other": second.model.name,
-        "difference": difference,
-        "p_value": math.nan,
-    }
+    row = {"model": first.model.name, "other": second.model.name, "difference": difference}
     if first.measures["too_few"][0] or second.measures["too_few"][0]:
-        return row | noted("too_few")
+        return row | {"p_value": math.nan} | noted("too_few")
     row["method"] = found.method
     apart = covariance[i, i] + covariance[j, j]
     variance = apart - 2 * covariance[i, j]
@@ -157,18 +140,10 @@ def _pair(found: Estimates, i: int, j: int, tests: int) -> dict[str, Any]:
         return row | {"p_value": float(is_level)} | noted("no_spread")
     error = math.sqrt(variance)
     z = abs(difference) / error
-    row |= {
-        "low": difference - Z95 * error,
-        "high": difference + Z95 * error,
-        "p_value": float(two_sided(z)),
-    }
-    if found.test:
-        row["p_value"] = found.test(i, j)
+    row |= {"low": difference - Z95 * error, "high": difference + Z95 * error}
+    row["p_value"] = found.test(i, j) if found.test else float(two_sided(z))
     if z > 1e-6:
-        cases = min(side.tally["count"].sum() for side in (first, second))
-        row["more_cases"] = max(
-            math.ceil(cases * ((z_for(ALPHA / 2 / tests) + z_for(1 - POWER)) / z) ** 2 - cases), 1
-        )
+        row["more_cases"] = more_cases(min(side.tally["count"].sum() for side in (first, second)), z, tests)
     return row
 
 
@@ -199,7 +174,5 @@ def compare(reducer: Reducer, entrants: Sequence[Entrant]) -> Iterator[Piece]:
     ]
     rows: list[dict[str, Any]] = [names | _pair(found, i, j, len(pairs)) for names, found, i, j in pairs]
     for row, adjusted in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
-        settled = {"more_cases": None} if adjusted < ALPHA else {}
-        yield (
-            noted(None if paired else "unpaired") | {"p_adjusted": adjusted, "paired": paired} | row | settled
-        )
+        row |= {"p_adjusted": adjusted, "paired": paired} | ({"more_cases": None} if adjusted < ALPHA else {})
+        yield noted(None if paired else "unpaired") | row

@@ -8,12 +8,12 @@ import numpy as np
 
 from reportgen.evaluation.clusters import overlap
 from reportgen.evaluation.clusters.sums import capped, effect
-from reportgen.evaluation.figures.metric_intervals import auc_variance
+from reportgen.evaluation.figures.metric_intervals import auc_spreads, auc_variance
 from reportgen.evaluation.frames import Piece, tested
 from reportgen.evaluation.plan import Plan
 from reportgen.evaluation.reduction.breakdown import Breakdown
-from reportgen.evaluation.scores.top_list import tenths
-from reportgen.metrics.runs import Array, Runs, divide
+from reportgen.evaluation.scores.top_list import in_bands, tenths
+from reportgen.metrics.runs import Array, divide
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.statistics import (
     ALPHA,
@@ -49,14 +49,8 @@ def _row(
     kind = "period" if found.grouping.every else "segment"
     methods = {"auc": f"{kind}_auc", "balanced_accuracy": f"{kind}_recall", "psi": "psi"}
     p = np.where(found.measures["too_few"], np.nan, p)
-    return found.scope | {
-        "metric": metric,
-        "value": value,
-        "reference": reference,
-        "method": methods.get(metric, "period_rate"),
-        "p_value": p,
-        "matters": matters,
-    }
+    test = {"method": methods.get(metric, "period_rate"), "p_value": p, "matters": matters}
+    return found.scope | {"metric": metric, "value": value, "reference": reference} | test
 
 
 def _overlap(found: Breakdown, kind: str) -> Any:
@@ -74,13 +68,12 @@ def _auc(found: Breakdown, others: Others) -> dict[str, Any]:
     reference = divide(others(weight * np.nan_to_num(auc)), others(weight))
     reference_variance = divide(others(weight**2 * np.nan_to_num(own)), others(weight) ** 2)
     # A small segment's own variance is often too low, so the one that the others imply is its floor.
-    spreads = np.nan_to_num(np.stack([measures["negative_spread"], measures["positive_spread"]], axis=1))
+    spreads = np.nan_to_num(auc_spreads(measures))
     freedom = np.maximum(sizes_used - 1, 0)
     implied = divide(divide(others(spreads * freedom), others(freedom)), sizes).sum(axis=1)
+    variance = (np.maximum(own, implied) + reference_variance) * _overlap(found, "skill")
     with np.errstate(divide="ignore", invalid="ignore"):
-        z = (reference - auc) / np.sqrt(
-            (np.maximum(own, implied) + reference_variance) * _overlap(found, "skill")
-        )
+        z = (reference - auc) / np.sqrt(variance)
     z[(others(sizes_used) < ENOUGH).any(axis=1)] = np.nan
     return _row(found, "auc", auc, reference, upper_tail(z), reference - auc >= LEAST_GAP)
 
@@ -109,9 +102,8 @@ def _balanced_accuracy(found: Breakdown, others: Others) -> dict[str, Any]:
         return divide(np.where(counts, values, 0).sum(axis=1), classes)
 
     (own, own_variance), (theirs, their_variance) = arcsine(recall, size), arcsine(other, other_size)
-    z = mean(theirs - own) / np.sqrt(
-        divide(mean(own_variance + their_variance), classes) * _overlap(found, "skill")
-    )
+    variance = divide(mean(own_variance + their_variance), classes) * _overlap(found, "skill")
+    z = mean(theirs - own) / np.sqrt(variance)
     matters = mean(other - recall) >= LEAST_GAP
     return _row(found, "balanced_accuracy", mean(recall), mean(other), upper_tail(z), matters)
 
@@ -136,10 +128,8 @@ def _stability(found: Breakdown, table: ScoreTable) -> dict[str, Any]:
     first = int(found.measures["too_few"].argmin())
     size = capped(found.measures["effective_n"], found.measures, "cases")
     ends = np.unique(tenths(table.group(first))[0].cuts[:-1])
-    cuts = np.append(np.full(1, -np.inf, ends.dtype), ends)
-    ladder = table.at(np.tile(cuts, len(size)), Runs(np.arange(len(size) + 1) * len(cuts)))
-    at_least = (ladder.negative.at_least() + ladder.positive.at_least()).reshape(len(size), -1)
-    shares = -np.diff(at_least, axis=1, append=0) / at_least[:, :1]
+    cases = in_bands(table, ends, len(size)).sum(axis=1)
+    shares = cases / cases.sum(axis=1, keepdims=True)
     shares = shares[:, shares.any(axis=0)]
     # An empty bin counts as half a case, or the index would be infinite.
     shares = np.where(shares > 0, shares, 0.5 / size[:, None])

@@ -16,6 +16,7 @@ from reportgen.metrics.runs import Array, divide
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.statistics import STRICT_ALPHA, upper_tail
 from reportgen.statistics.residuals import LEAST_EFFECT
+from reportgen.statistics.separation import outranking
 
 _BINS = 100  # Of scores. Both AUCs are worked out on the same ones, so their difference hardly feels them.
 
@@ -32,25 +33,22 @@ class Evidence(NamedTuple):
 def with_kinds(reducer: Reducer, rows: Sequence[Piece]) -> tuple[list[Piece], list[Piece]]:
     """The pieces of `shifts` with each weak segment's `kind`, and the rows of `tests` behind them."""
     plan, tests = reducer.plan, list[Piece]()
-    models = {model.name: model for model in plan.description.models}
     groupings = {grouping.by: grouping for grouping in plan.segmentations}
     alarms = sum(row["alarm"].sum() for row in rows if row["by"])
 
     @cache
     def scores_of(name: str) -> list[Scores]:
-        columns = enumerate(plan.scores(models[name])[: plan.description.class_count], int(plan.binary))
-        return [Scores(reducer, models[name], column, positive) for positive, column in columns]
+        return Scores.of_each_class(reducer, plan.model(name))[: plan.description.class_count]
 
     def judged(row: Piece) -> Piece:
         kinds = np.where(row["alarm"], np.array("unknown"), np.array(None))
         if not (each := list(_by_class(scores_of(row["model"]), groupings[row["by"]]))):
             return {**row, "kind": kinds}
-        found, classes = _together(each)
-        test = tested("segment_slope", upper_tail(-found.z), alarms * classes)
+        found = _together(each)
+        test = tested("segment_slope", upper_tail(-found.z), alarms * len(each))
         is_clear = test["p_adjusted"] < STRICT_ALPHA
-        matters = (found.slope <= -LEAST_EFFECT) | (
-            found.unadmitted >= np.clip(found.gap / 2, LEAST_GAP / 2, LEAST_GAP)
-        )
+        least = np.clip(found.gap / 2, LEAST_GAP / 2, LEAST_GAP)
+        matters = (found.slope <= -LEAST_EFFECT) | (found.unadmitted >= least)
         is_admitted = (found.gap > 0) & (found.unadmitted <= found.gap / 2) & ~np.isnan(found.z)
         kinds[row["alarm"] & is_admitted] = "harder"
         kinds[row["alarm"] & is_clear & matters] = "overrated"
@@ -68,16 +66,13 @@ def _by_class(each: Sequence[Scores], grouping: Grouping) -> Iterator[Evidence]:
             yield _evidence(found, scores.claims)
 
 
-def _together(each: Sequence[Evidence]) -> tuple[Evidence, int]:
+def _together(each: Sequence[Evidence]) -> Evidence:
     """The classes' mean gaps, and the slope of the one that is most clearly off."""
     gap, unadmitted, slope, z = np.array(each).swapaxes(0, 1)
     is_tested = ~np.isnan(z)
-    mean_gap, mean_unadmitted = (
-        divide(np.where(is_tested, values, 0).sum(axis=0), is_tested.sum(axis=0))
-        for values in (gap, unadmitted)
-    )
+    gap, unadmitted = divide(np.where(is_tested, [gap, unadmitted], 0).sum(axis=1), is_tested.sum(axis=0))
     worst = np.where(is_tested, z, np.inf).argmin(axis=0), np.arange(z.shape[1])
-    return Evidence(mean_gap, mean_unadmitted, slope[worst], z[worst]), len(each)
+    return Evidence(gap, unadmitted, slope[worst], z[worst])
 
 
 def _others(values: Array, weights: Array) -> Array:
@@ -88,7 +83,7 @@ def _others(values: Array, weights: Array) -> Array:
 def _evidence(found: Departures, claims: Claims) -> Evidence:
     """Claims are fitted to all the rows, so a large segment bends them its way. Contrasts undo that."""
     negatives, positives, expected = _binned(found.table, claims)
-    shown, claimed = _auc(negatives, positives), _auc(negatives + positives - expected, expected)
+    shown, claimed = outranking(positives, negatives), outranking(expected, negatives + positives - expected)
     size = divide(negatives.sum(axis=1) * positives.sum(axis=1), (negatives + positives).sum(axis=1))
     precision = np.nan_to_num(divide(np.ones(1), found.slope.error**2))
     slope = found.slope.effect - _others(found.slope.effect, precision)
@@ -102,14 +97,8 @@ def _binned(table: ScoreTable, claims: Claims) -> tuple[Array, Array, Array]:
     counts: list[Any] = []
     for side in table.sides:
         groups, places = len(side.runs.sizes), claims.place(side.scores.astype(np.float64), np.log)
-        bins = side.runs.spread(np.arange(groups)) * _BINS + (claims.bin(places) * _BINS / BINS).astype(
-            np.intp
-        )
+        own = (claims.bin(places) * _BINS / BINS).astype(np.intp)
+        bins = side.runs.spread(np.arange(groups)) * _BINS + own
         for values in (np.ones(len(places)), claims.chances(side.scores)):
             counts.append(np.bincount(bins, side.weigh(values), groups * _BINS).reshape(groups, _BINS))
     return counts[0], counts[2], counts[1] + counts[3]
-
-
-def _auc(negatives: Array, positives: Array) -> Array:
-    outscored = negatives.cumsum(axis=1) - negatives / 2
-    return divide((positives * outscored).sum(axis=1), positives.sum(axis=1) * negatives.sum(axis=1))

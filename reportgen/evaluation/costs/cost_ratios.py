@@ -78,11 +78,7 @@ def ranges(points: Sequence[Point], negatives: float, positives: float) -> list[
     ordered = sorted(unique)
     alarms, catches = (np.array(ordered) * (negatives, positives)).T
     corners = _hull(alarms, catches, *(_cheapest(alarms, catches, ratio) for ratio in (LOWEST, HIGHEST)))
-    breaks = [
-        LOWEST,
-        *((alarms[b] - alarms[a]) / (catches[b] - catches[a]) for a, b in pairwise(corners)),
-        HIGHEST,
-    ]
+    breaks = [LOWEST, *(np.diff(alarms[corners]) / np.diff(catches[corners])), HIGHEST]
     rows: list[dict[str, object]] = []
     for corner, (low, high) in zip(corners, pairwise(breaks), strict=True):
         point = unique[ordered[corner]]

@@ -103,6 +103,5 @@ class Validated:
 
     def extra(self, pricing: Pricing, power: int = 1, suffix: str = "") -> Array:
         ladder = self.folds.ladder
-        return np.add(
-            *(self.total(side, pricing.extra_by_side(ladder, side, power, suffix)) for side in (0, 1))
-        )
+        sides = (self.total(side, pricing.extra_by_side(ladder, side, power, suffix)) for side in (0, 1))
+        return np.add(*sides)

@@ -24,6 +24,11 @@ def four_cells(fp: Array, tp: Array, negatives: Array, positives: Array) -> dict
     return {"tp": tp, "fp": fp, "fn": positives - tp, "tn": negatives - fp}
 
 
+def cells_at(ladder: Ladder) -> dict[str, Array]:
+    fp, tp = (side.at_least() for side in ladder.sides)
+    return four_cells(fp, tp, *(ladder.runs.spread(side.side.total()) for side in ladder.sides))
+
+
 def margins(
     settings: Settings, cells: Mapping[str, Any], scales: Mapping[str, float] = _AS_COUNTED
 ) -> Iterator[tuple[str, Any, Any]]:
@@ -51,10 +56,8 @@ def meets_limits(
 
 def breaches(settings: Settings, cells: Mapping[str, Any]) -> dict[str, float]:
     """The limits that a two-class decision breaks, each with the rate that it has."""
-    broken = [name for name, margin, _ in margins(settings, cells) if margin < 0]
-    return {
-        name: cells[part] / (cells[part] + cells[rest]) for name in broken for part, rest, _ in [LIMITS[name]]
-    }
+    broken = {name: LIMITS[name] for name, margin, _ in margins(settings, cells) if margin < 0}
+    return {name: cells[part] / (cells[part] + cells[rest]) for name, (part, rest, _) in broken.items()}
 
 
 def loss_within_limits(settings: Settings) -> Literal["fp", "fn"]:
@@ -70,19 +73,16 @@ def limited(
     The best is the cheapest. With no costs it has the fewest false alarms under a floor on recall,
     and otherwise the most catches.
     """
-    runs, (negative, positive) = ladder.runs, ladder.sides
-    fp, tp = negative.at_least(), positive.at_least()
-    positives, negatives = positive.side.total(), negative.side.total()
-    allowed = among & meets_limits(
-        settings, four_cells(fp, tp, runs.spread(negatives), runs.spread(positives))
-    )
+    runs, cells = ladder.runs, cells_at(ladder)
+    fp, tp, allowed = cells["fp"], cells["tp"], among & meets_limits(settings, cells)
     # Flagging nobody meets a cap, but no floor.
     is_met = (runs.sum(allowed) > 0) | (not settings.min_recall and not settings.min_precision)
     nobody = np.inf if settings.min_recall else 0
     if pricing:
-        return lowest(
-            runs, np.where(allowed, pricing.extra(ladder), np.inf), pricing.tolerance, nobody
-        ), is_met
+        extra = np.where(allowed, pricing.extra(ladder), np.inf)
+        return lowest(runs, extra, pricing.tolerance, nobody), is_met
     if settings.min_recall:
         allowed &= fp <= runs.spread(runs.reduce(np.minimum, np.where(allowed, fp, np.inf), np.inf))
-    return lowest(runs, np.where(allowed, -tp, np.inf), ROUNDING * positives, nobody), is_met
+    return lowest(
+        runs, np.where(allowed, -tp, np.inf), ROUNDING * ladder.positive.side.total(), nobody
+    ), is_met

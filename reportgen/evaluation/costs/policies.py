@@ -1,6 +1,7 @@
 """The cost of each policy under each scenario, for a breakdown's groups."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -32,40 +33,39 @@ class Policies:
         self._folds: dict[int, Folds] = {}
 
     def pricings(self, scenarios: Sequence[Cost]) -> list[Pricing]:
-        return [
-            Pricing(cost.name, self.found.tally, i if cost.columns else self.plan.cost_matrix(cost))
-            for i, cost in enumerate(scenarios)
-        ]
+        return [Pricing.of(self.plan, self.found.tally, cost) for cost in scenarios]
 
     def _row(
         self, policy: str, pricing: Pricing | None, fp: Array, tp: Array, extra: Array
-    ) -> dict[str, object]:
+    ) -> dict[str, Any]:
         negatives, positives = self.found.tally.support.T
         row = {"policy": policy, "flagged": tp + fp, "tp": tp, "fp": fp}
         row |= {"fn": np.maximum(positives - tp, 0), "tn": np.maximum(negatives - fp, 0)}
         return self.found.scope | row | (self._cost(pricing.name, pricing.cost(extra)) if pricing else {})
 
-    def _cost(self, scenario: str, cost: Array) -> dict[str, object]:
+    def _cost(self, scenario: str, cost: Array) -> dict[str, Any]:
         return {"scenario": scenario, "cost": cost, "cost_per_1000": 1000 * cost / self.found.measures["n"]}
 
-    def _chosen(
-        self, policy: str, pricing: Pricing | None, ladder: Ladder, choice: Array
-    ) -> dict[str, object]:
+    def _chosen(self, policy: str, pricing: Pricing | None, ladder: Ladder, choice: Array) -> dict[str, Any]:
         fp, tp = (at_choice(side.at_least(), choice) for side in ladder.sides)
         extra = pricing.extra_at(ladder, choice) if pricing else fp
         cuts = {"threshold": threshold_at(ladder, choice), "next_score": score_below(ladder, choice)}
         return self._row(policy, pricing, fp, tp, extra) | cuts
 
-    def fixed(self, pricing: Pricing) -> Iterator[Piece]:
-        """The policies that choose nothing."""
+    def unvalidated(self, pricing: Pricing) -> dict[str, Piece]:
+        """By their names: the decisions in force, the cheapest cut-off and the two baselines."""
         tally, extra = self.found.tally, pricing.tallied()
+        rows: list[dict[str, Any]] = []
         if self.plan.decides(self.found.model):
             fp, tp = tally["weight"][:, :, 1].T
             row = self._row("current", pricing, fp, tp, extra[:, :, 1].sum(axis=1))
-            yield row | {"threshold": self.plan.threshold(self.found.model)}
-        nothing = np.zeros(len(extra))
-        yield self._row("flag_none", pricing, nothing, nothing, nothing)
-        yield self._row("flag_all", pricing, tally.support[:, 0], tally.support[:, 1], extra.sum(axis=(1, 2)))
+            rows.append(row | {"threshold": self.plan.threshold(self.found.model)})
+        if self.table:
+            rows.append(self._best(pricing, self.table))
+        nothing, (negatives, positives) = np.zeros(len(extra)), tally.support.T
+        rows.append(self._row("flag_none", pricing, nothing, nothing, nothing))
+        rows.append(self._row("flag_all", pricing, negatives, positives, extra.sum(axis=(1, 2))))
+        return {row["policy"]: row for row in rows}
 
     def _preset(
         self, pricing: Pricing | None, table: ScoreTable, is_limited: bool
@@ -81,13 +81,12 @@ class Policies:
         ladder = table.at(np.array([np.inf if cut is None else cut]))
         return ladder, np.array([NOBODY if cut is None else 0]), np.array([policy is not None])
 
-    def best(self, pricing: Pricing, table: ScoreTable) -> Piece:
+    def _best(self, pricing: Pricing, table: ScoreTable) -> dict[str, Any]:
         if self.chooser:
             return self._chosen("best", pricing, *self._preset(pricing, table, False)[:2])
         ladder = pricing.ladder(table)
-        return self._chosen(
-            "best", pricing, ladder, lowest(ladder.runs, pricing.extra(ladder), pricing.tolerance)
-        )
+        choice = lowest(ladder.runs, pricing.extra(ladder), pricing.tolerance)
+        return self._chosen("best", pricing, ladder, choice)
 
     def limited(self, pricing: Pricing | None, table: ScoreTable) -> Piece:
         if self.chooser:
@@ -98,16 +97,15 @@ class Policies:
         row = self._chosen("limited", pricing, ladder, choice)
         blanked = {name: np.where(is_met, v, np.nan) for name, v in row.items() if isinstance(v, np.ndarray)}
         notes = {
-            name: [None if met else text for met in is_met] for name, text in noted("limit_unmet").items()
+            name: np.where(is_met, np.array(None), str(text)) for name, text in noted("limit_unmet").items()
         }
         return row | blanked | notes
 
     def validate(self, pricing: Pricing, table: ScoreTable) -> tuple[Piece, Validated]:
         if self.chooser:
             ladder, choice, _ = self._preset(pricing, table, False)
-            result = Validated(
-                Folds(ladder), np.stack([choice == 0] * 2).astype(float), np.tile(choice, (FOLDS, 1))
-            )
+            flagged = np.stack([choice == 0] * 2).astype(float)
+            result = Validated(Folds(ladder), flagged, np.tile(choice, (FOLDS, 1)))
         else:
             ladder = pricing.ladder(table)
             result = self._folds.setdefault(id(ladder), Folds(ladder)).validate(pricing)

@@ -1,13 +1,16 @@
 """What decisions cost under a scenario, and which cut-off is cheapest."""
 
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from reportgen.evaluation.plan import Plan
 from reportgen.evaluation.reduction.groups import Tally
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array, Runs, filled
 from reportgen.metrics.score_table import Ladder, ScoreTable
+from reportgen.settings.costs import Cost
 
 NOBODY = -1  # In place of a cut's index: flag nobody.
 # Costs that differ by less than this share of all that is at stake differ by rounding alone.
@@ -22,6 +25,12 @@ class Pricing:
     tally: Tally
     # Actual class by predicted class; or, where each row has its own costs, the number in their sums' names.
     amounts: Array | int
+
+    @classmethod
+    def of(cls, plan: Plan, tally: Tally, cost: Cost) -> Self:
+        return cls(
+            cost.name, tally, plan.settings.cost.index(cost) if cost.columns else plan.cost_matrix(cost)
+        )
 
     def term(self, side: int, power: int = 1) -> tuple[str, float]:
         """The sum, and the factor on it, that give a power of what flagging one class's cases adds."""
@@ -40,9 +49,8 @@ class Pricing:
     def tallied(self, power: int = 1) -> Array:
         """That power of the extra, by group, actual class and current decision."""
         terms = [self.term(side, power) for side in (0, 1)]
-        return np.stack(
-            [self.tally[name][:, side] * factor for side, (name, factor) in enumerate(terms)], axis=1
-        )
+        sides = [self.tally[name][:, side] * factor for side, (name, factor) in enumerate(terms)]
+        return np.stack(sides, axis=1)
 
     @cached_property
     def tolerance(self) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.evaluation.clusters.decisions import Losses
+from reportgen.evaluation.clusters.decisions import loss_sums
 from reportgen.evaluation.costs.cross_validation import Validated
 from reportgen.evaluation.costs.pricing import Pricing, threshold_at
 from reportgen.evaluation.decision.policy import Policy
@@ -27,19 +27,14 @@ def savings(
     everyone, current = float(squares.sum()), float(squares[:, 1].sum())
     chosen = float(validated.extra(pricing, 2)[0])
     baseline = "flag_none" if cost["flag_none"] <= cost["flag_all"] else "flag_all"
-    clustered = (
-        _in_clusters(reducer, model, pricing, validated, baseline) if reducer.plan.is_clustered else {}
-    )
+    is_clustered = reducer.plan.is_clustered
+    clustered = _in_clusters(reducer, model, pricing, validated, baseline) if is_clustered else {}
 
     def compare(name: str, verdict: str, amount: float, differing: float) -> dict[str, float | bool]:
         error = max(differing - amount**2 / pricing.tally["count"].sum(), clustered.get(name, 0)) ** 0.5
         low = amount - Z95_ONE_SIDED * error
-        return {
-            name: amount,
-            f"{name}_se": error,
-            f"{name}_low": low,
-            verdict: bool(low > pricing.tolerance[0]),
-        }
+        is_clear = bool(low > pricing.tolerance[0])
+        return {name: amount, f"{name}_se": error, f"{name}_low": low, verdict: is_clear}
 
     def apart_from_baseline(flagged: float) -> float:
         return flagged if baseline == "flag_none" else everyone - flagged
@@ -51,17 +46,14 @@ def savings(
         "validated": cost["validated"],
         "baseline": baseline,
         "baseline_cost": cost[baseline],
+        "method": "validation_rows" if reducer.chooser else "cross_validated",
         **compare("gain", "beats_baseline", cost[baseline] - cost["validated"], apart_from_baseline(chosen)),
     }
     if "current" in cost:
         both = _flagged_by_both(pricing, validated, model.has_predicted)
         row |= compare("saving", "saves", cost["current"] - cost["validated"], chosen + current - 2 * both)
-        row |= compare(
-            "baseline_saving",
-            "baseline_saves",
-            cost["current"] - cost[baseline],
-            apart_from_baseline(current),
-        )
+        saved = cost["current"] - cost[baseline]
+        row |= compare("baseline_saving", "baseline_saves", saved, apart_from_baseline(current))
     else:
         row |= {"saves": False, "baseline_saves": False}
     is_ratio = not isinstance(pricing.amounts, int) and pricing.term(0)[1] > 0 > pricing.term(1)[1]
@@ -88,9 +80,11 @@ def _in_clusters(
 
     naive = Policy(model.name, always=int(baseline == "flag_all")).code
     decisions = naive, held_out, Policy(model.name).code if plan.decides(model) else naive
-    losses = Losses(reducer, [(model, partial(priced, decision)) for decision in decisions])
-    factors = {"gain": (1, -1, 0), "saving": (0, -1, 1), "baseline_saving": (-1, 0, 1)}
-    return {name: float(np.nan_to_num(losses.variance(*each)[0])) for name, each in factors.items()}
+    sums = loss_sums(reducer, [(model, partial(priced, decision)) for decision in decisions])
+    _, of_naive, of_chosen, of_current = np.eye(4)
+    gaps = {"gain": of_naive - of_chosen, "saving": of_current - of_chosen}
+    gaps["baseline_saving"] = of_current - of_naive
+    return {name: float(np.nan_to_num(sums.total_variance(gap)[0])) for name, gap in gaps.items()}
 
 
 def _flagged_by_both(pricing: Pricing, validated: Validated, by_labels: bool) -> float:
@@ -108,10 +102,8 @@ def _holds(policies: Mapping[str, Piece]) -> dict[str, float | None]:
     """Cost is fp + ratio * fn, so each alternative bounds the ratio on one side."""
     best, floors, ceilings = policies["best"], [], []
     for name in {"current", "flag_none", "flag_all"} & set(policies):
-        more_alarms, fewer_misses = (
-            (best["fp"] - policies[name]["fp"])[0],
-            (policies[name]["fn"] - best["fn"])[0],
-        )
+        more_alarms = (best["fp"] - policies[name]["fp"])[0]
+        fewer_misses = (policies[name]["fn"] - best["fn"])[0]
         if more_alarms > 0 and fewer_misses > 0:
             floors.append(more_alarms / fewer_misses)
         elif more_alarms < 0 and fewer_misses < 0:

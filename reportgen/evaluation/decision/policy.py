@@ -37,10 +37,10 @@ class Policy:
         """The class that a row gets or, at the end of a list, its place in `shares`."""
         if self.always is not None:
             return ns.col("actual") * 0 + self.always
+        if not self.list_ends and self.threshold is not None:
+            return row_values.flagged_at(ns, self.threshold)
         if not self.list_ends:
-            return (
-                ns.col("predicted") if self.threshold is None else row_values.flagged_at(ns, self.threshold)
-            )
+            return ns.col("predicted")
         ends = [
             end if self.threshold is None or end.score >= self.threshold else ListEnd(None, self.threshold, 1)
             for end in self.list_ends

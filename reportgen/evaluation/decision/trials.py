@@ -11,13 +11,14 @@ import numpy as np
 import polars as pl
 
 from reportgen.evaluation.advice import Decision
-from reportgen.evaluation.clusters.decisions import Losses, flag_sums
+from reportgen.evaluation.clusters.decisions import flag_sums, loss_sums
 from reportgen.evaluation.clusters.figures import rate_scale
+from reportgen.evaluation.clusters.sums import ClusterSums
 from reportgen.evaluation.costs.limits import LIMITS
 from reportgen.evaluation.costs.pricing import ROUNDING
 from reportgen.evaluation.decision.policy import Policy
 from reportgen.evaluation.frames import Piece, tested
-from reportgen.evaluation.grouping import PERIOD, Grouping
+from reportgen.evaluation.grouping import PERIOD, WHOLE, Grouping
 from reportgen.evaluation.reduction import row_values
 from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.evaluation.tables import Row
@@ -37,7 +38,6 @@ _METHODS = {
         ("lead_fades", "dearer_in_segment", "dearer_in_scenario", "outside_limit"), "advice_checks"
     ),
 }
-WHOLE = Grouping()
 
 
 @frozen
@@ -64,40 +64,27 @@ class Lead:
 class Trials:
     def __init__(self, reducer: Reducer) -> None:
         self._reducer, self.plan = reducer, reducer.plan
-        self._models = {model.name: model for model in reducer.plan.description.models}
         self._known: dict[tuple[tuple[Policy, ...], Grouping], pl.DataFrame] = {}
-        self._losses: dict[tuple[Any, ...], Losses] = {}
+        self._losses: dict[tuple[Any, ...], ClusterSums] = {}
         self.tests: dict[tuple[Any, ...], Piece] = {}  # For the `tests` table.
 
     def is_clear(self, test: str, lead: Lead, tests: int, model: str, **scope: str | None) -> bool:
         """Whether a lead is above zero by more than noise, as one of so many one-sided tests."""
-        z = (
-            lead.amount / lead.error
-            if lead.error
-            else math.copysign(math.inf, lead.amount - ROUNDING * abs(lead.stake) - 1e-300)
-        )
+        beyond_rounding = lead.amount - ROUNDING * abs(lead.stake) - 1e-300
+        z = lead.amount / lead.error if lead.error else math.copysign(math.inf, beyond_rounding)
         is_preset = _METHODS[test] == "cross_validated" and self._reducer.chooser
         row = tested("validation_rows" if is_preset else _METHODS[test], float(upper_tail(z)), tests)
-        row |= {
-            "model": model,
-            "test": test,
-            "value": lead.amount,
-            "reference": 0,
-            "clear": row["p_adjusted"] < ALPHA,
-        }
+        row |= {"model": model, "test": test, "value": lead.amount, "reference": 0}
+        row["clear"] = row["p_adjusted"] < ALPHA
         self.tests[test, model, lead.cases, *scope.values()] = row | scope
         return bool(row["clear"])
 
     def _cells(self, policies: tuple[Policy, ...], grouping: Grouping = WHOLE) -> pl.DataFrame:
         if (policies, grouping) not in self._known:
-            values = [(self._models[policy.model], policy.code) for policy in policies]
+            values = [(self.plan.model(policy.model), policy.code) for policy in policies]
             has_lists = any(policy.list_ends for policy in policies)
-            cells = (self._reducer.crosstab if has_lists else self._reducer.crosstab_of_cuts)(
-                values, grouping
-            )
-            if "weight" not in cells:
-                cells = cells.with_columns(weight="count", weight2="count")
-            self._known[policies, grouping] = cells
+            crosstab = self._reducer.crosstab if has_lists else self._reducer.crosstab_of_cuts
+            self._known[policies, grouping] = crosstab(values, grouping)
         return self._known[policies, grouping]
 
     def _matrix(self, loss: Loss) -> Array:
@@ -125,19 +112,17 @@ class Trials:
         return [self._decision(cells, policy, place) for place, policy in enumerate(policies)]
 
     def latest(self, policy: Policy, periods: int) -> Decision:
-        cells = self._cells((policy,), self._reducer.periods)
-        return self._decision(cells.filter(_among_last(periods)), policy, 0)
+        return self._decision(self._latest_cells(policy, periods), policy, 0)
+
+    def _latest_cells(self, policy: Policy, periods: int) -> pl.DataFrame:
+        return self._cells((policy,), self._reducer.periods).filter(_among_last(periods))
 
     def scales(self, policy: Policy, whole: Row, latest: int | None = None) -> dict[str, float]:
         """For each limit, what one unit of weight is worth to its rate. `whole` has the model's figures."""
         if not self.plan.is_clustered:
             return dict.fromkeys(LIMITS, whole["effective_n"] / whole["n"])
-        since = (
-            self._cells((policy,), self._reducer.periods).filter(_among_last(latest))[PERIOD][0]
-            if latest
-            else None
-        )
-        sums = flag_sums(self._reducer, self._models[policy.model], policy.flagged, since=since)
+        since = self._latest_cells(policy, latest)[PERIOD][0] if latest else None
+        sums = flag_sums(self._reducer, self.plan.model(policy.model), policy.flagged, since=since)
         return {name: rate_scale(sums, name.partition("_")[2]) for name in LIMITS}
 
     def _decision(self, cells: pl.DataFrame, policy: Policy, place: int) -> Decision:
@@ -147,14 +132,10 @@ class Trials:
         if not self.plan.binary:
             return Decision(model, None, cases=float(weight.sum()), costs=costs)
         flagged, actual = np.take(policy.shares, cells[f"x{place}"].to_numpy()), cells["actual"].to_numpy()
-        (fp, tp), (tn, fn) = (
-            np.bincount(actual, weight * share, 2).tolist() for share in (flagged, 1 - flagged)
-        )
-        threshold = (
-            self.plan.threshold(self._models[policy.model])
-            if policy == Policy(policy.model)
-            else policy.threshold
-        )
+        fp, tp = np.bincount(actual, weight * flagged, 2).tolist()
+        tn, fn = np.bincount(actual, weight * (1 - flagged), 2).tolist()
+        is_in_force = policy == Policy(policy.model)
+        threshold = self.plan.threshold(self.plan.model(policy.model)) if is_in_force else policy.threshold
         return Decision(model, threshold, tp, fp, fn, tn, float(weight.sum()), costs)
 
     def lead(self, old: Policy, new: Policy, loss: Loss, latest: int | None = None) -> Lead:
@@ -162,18 +143,15 @@ class Trials:
         grouping = WHOLE if latest is None else self._reducer.periods
         sums = self._sums(old, new, loss, grouping).filter(_among_last(latest) if latest else True)
         clustered = self._in_clusters(old, new, loss, WHOLE, sums[PERIOD].sort()[0] if latest else None)
-        return _lead(
-            pl.concat([sums.drop(grouping.keys), *clustered], how="diagonal").sum().row(0, named=True)
-        )
+        totals = pl.concat([sums.drop(grouping.keys), *clustered], how="diagonal").sum()
+        return _lead(totals.row(0, named=True))
 
     def leads(self, old: Policy, new: Policy, loss: Loss, grouping: Grouping) -> dict[str, Lead]:
         """In each segment."""
         parts = [self._sums(old, new, loss, grouping), *self._in_clusters(old, new, loss, grouping)]
         sums = pl.concat(parts, how="diagonal").group_by(grouping.keys, maintain_order=True).sum()
         sums = sums.filter(pl.col("old_cases") > 0, pl.col("new_cases") > 0)
-        return dict(
-            zip(grouping.labels(sums)["segment"], map(_lead, sums.iter_rows(named=True)), strict=True)
-        )
+        return dict(zip(grouping.labels(sums)["segment"], map(_lead, sums.to_dicts()), strict=True))
 
     def _on_row(self, policy: Policy, loss: Loss, ns: Any) -> Any:
         def at(said: Any) -> Any:
@@ -193,10 +171,10 @@ class Trials:
         sides = {"variance": (old, new)} if self._are_paired(old, new) else sides
         for name, policies in sides.items() if self.plan.is_clustered else ():
             if (key := (policies, loss, grouping, since)) not in self._losses:
-                values = [(self._models[one.model], partial(self._on_row, one, loss)) for one in policies]
-                self._losses[key] = Losses(self._reducer, values, grouping, since)
-            variance = self._losses[key].variance(*(1, -1)[: len(policies)])
-            yield pl.DataFrame([*self._losses[key].sums.keys, pl.Series(name, variance).fill_nan(math.inf)])
+                values = [(self.plan.model(one.model), partial(self._on_row, one, loss)) for one in policies]
+                self._losses[key] = loss_sums(self._reducer, values, grouping, since)
+            variance = self._losses[key].total_variance(np.array([0, 1, -1][: len(policies) + 1]))
+            yield pl.DataFrame([*self._losses[key].keys, pl.Series(name, variance).fill_nan(math.inf)])
 
     def _are_paired(self, old: Policy, new: Policy) -> bool:
         return old.model == new.model or self.plan.description.paired
@@ -232,10 +210,8 @@ def _spread(total: float, squares: float, count: float, clustered: float) -> flo
 
 def _lead(sums: dict[str, float]) -> Lead:
     if "saved" in sums:
-        amount, variance = (
-            sums["saved"],
-            _spread(sums["saved"], sums["squares"], sums["count"], sums.get("variance", 0)),
-        )
+        amount = sums["saved"]
+        variance = _spread(sums["saved"], sums["squares"], sums["count"], sums.get("variance", 0))
     elif not sums["old_cases"] or not sums["new_cases"]:
         amount, variance = 0.0, math.inf
     else:  # Different cases, so the new policy's loss is scaled to as many as the old one met.

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 
 from reportgen.evaluation.costs.cross_validation import Folds
-from reportgen.evaluation.costs.limits import breaches, four_cells, limited, meets_limits
+from reportgen.evaluation.costs.limits import breaches, cells_at, limited, meets_limits
 from reportgen.evaluation.costs.pricing import Pricing, as_written, at_choice, threshold_at
 from reportgen.evaluation.decision.policy import ListEnd, Policy
-from reportgen.evaluation.decision.trials import WHOLE, Loss, Trials
-from reportgen.evaluation.grouping import Grouping
+from reportgen.evaluation.decision.trials import Loss, Trials
+from reportgen.evaluation.grouping import WHOLE, Grouping
 from reportgen.evaluation.reduction.groups import Groups
 from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.evaluation.results import Results
-from reportgen.evaluation.scores.top_list import list_ends, top_ends
+from reportgen.evaluation.scores.top_list import ends_of, list_ends, top_ends
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array, Runs
 from reportgen.metrics.score_table import Ladder, ScoreTable
@@ -52,22 +52,13 @@ def round_cuts(cut: float, digits: int) -> list[float]:
 class Tuner:
     def __init__(self, reducer: Reducer, results: Results, trials: Trials) -> None:
         self._reducer, self._results, self._trials = reducer, results, trials
-        self._models = {model.name: model for model in results.description.models}
         self._tables: dict[tuple[str, Grouping], Scores] = {}
 
     def _table(self, model: str, grouping: Grouping = WHOLE) -> Scores:
         if (model, grouping) not in self._tables:
-            cells = self._reducer.cells(self._models[model], grouping, "score")
+            cells = self._reducer.cells(self._reducer.plan.model(model), grouping, "score")
             self._tables = {(model, grouping): _scores(cells, grouping)}
         return self._tables[model, grouping]
-
-    def _pricing(self, groups: Groups, loss: Loss) -> Pricing | None:
-        if not isinstance(loss, int):
-            return None
-        cost = self._results.settings.cost[loss]
-        return Pricing(
-            cost.name, groups.tally(), loss if cost.columns else self._reducer.plan.cost_matrix(cost)
-        )
 
     def best(self, model: str, loss: Loss, settings: Settings) -> Option | None:
         """None where no cut-off meets the limits. `settings` has those, and the list's size."""
@@ -80,13 +71,9 @@ class Tuner:
             floor = self._within_limits(model, self._table(model), loss, settings) or floor
         elif isinstance(loss, int):
             scenario = settings.cost[loss].name
-            cheapest, tested = (
-                self._results.cost(model, scenario, "best"),
-                self._results.saving(model, scenario),
-            )
-            floor = Option(
-                _from(model, cheapest["threshold"]), cheapest["cost"], tested["validated"] - cheapest["cost"]
-            )
+            cheapest = self._results.cost(model, scenario, "best")
+            optimism = self._results.saving(model, scenario)["validated"] - cheapest["cost"]
+            floor = Option(_from(model, cheapest["threshold"]), cheapest["cost"], optimism)
         if settings.top and floor.policy.always != 0:
             return self._on_the_list(floor, loss, settings)
         return None if floor.policy.always == 1 else floor
@@ -96,9 +83,10 @@ class Tuner:
     ) -> Option | None:
         """The best cut-off that meets the limits, other than the `barred` one."""
         groups, table = scores
-        pricing = self._pricing(groups, loss)
+        plan = self._reducer.plan
+        pricing = Pricing.of(plan, groups.tally(), settings.cost[loss]) if isinstance(loss, int) else None
         ladder = pricing.ladder(table) if pricing else table.steps
-        cells, is_open = _cells(ladder), ladder.cuts != barred
+        cells, is_open = cells_at(ladder), ladder.cuts != barred
         choice, (is_met,) = limited(settings, ladder, pricing, is_open)
         if not is_met:
             return None
@@ -106,9 +94,8 @@ class Tuner:
         least = float(at_choice(losses, choice, unflagged)[0])
         optimism = 0.0
         if pricing:
-            validated = Folds(ladder).validate(
-                pricing, is_open & meets_limits(settings, cells), np.inf if settings.min_recall else 0
-            )
+            allowed = is_open & meets_limits(settings, cells)
+            validated = Folds(ladder).validate(pricing, allowed, np.inf if settings.min_recall else 0)
             optimism = float(pricing.cost(validated.extra(pricing))[0]) - least
         # Where the limit falls is uncertain too, so it is also tried a standard error to each side.
         cut = float(threshold_at(ladder, choice)[0])
@@ -127,7 +114,7 @@ class Tuner:
         groups, table = self._table(model, self._reducer.periods)
         ladder, shares = top_ends(settings, table, groups.tally().support.sum(axis=1))
         days = groups.keys["period"].to_list() if groups.keys.width else [None]
-        ends = tuple(map(ListEnd, days, as_written(ladder.cuts).tolist(), shares.round(12).tolist()))
+        ends = ends_of(days, ladder.cuts, shares)
         plain = self._cut_short(floor, ends, loss, settings)
         if plain is floor or self._reducer.chooser or not (settings.has_limit or isinstance(loss, int)):
             return plain
@@ -172,20 +159,18 @@ class Tuner:
         is_preset = self._reducer.chooser and not option.fills_list  # And so short.
         if (policy := option.policy).threshold is None or is_preset:
             return policy
-        if (
-            policy.threshold == math.inf
-        ):  # No setting takes that, and any number above the finite scores will do.
+        # No setting takes that, and any number above the finite scores will do.
+        if policy.threshold == math.inf:
             highest = self._results.description.activity.filter(model=policy.model)["score_max"].drop_nulls()
             return replace(policy, threshold=max(round_cuts(2 * max([*highest, 0.0]) + 1, 1)))
         (exact,) = self._trials.decisions(policy)
         flagged, least = exact.flagged or 0, exact.loss(loss)
+        allowance = 0 if strictly else _ROUNDING_LOSS * abs(least)
         for digits in range(3, 17):
             near = [replace(policy, threshold=cut) for cut in round_cuts(policy.threshold, digits)]
             for one, decision in zip(near, self._trials.decisions(*near), strict=True):
                 extra = (decision.flagged or 0) - flagged
-                is_close = abs(extra) <= 0.01 * flagged and decision.loss(
-                    loss
-                ) - least <= _ROUNDING_LOSS * abs(least) * (not strictly)
+                is_close = abs(extra) <= 0.01 * flagged and decision.loss(loss) - least <= allowance
                 fits = not settings.top or extra == 0 or (extra < 0 and not option.fills_list)
                 if is_close and fits and not breaches(settings, vars(decision)):
                     return one
@@ -213,16 +198,8 @@ def _from(model: str, cut: float | None) -> Policy:
     return Policy(model, always=0) if cut is None else Policy(model, cut)
 
 
-def _cells(ladder: Ladder) -> dict[str, Array]:
-    flagged, totals = (
-        [side.at_least() for side in ladder.sides],
-        [side.side.total() for side in ladder.sides],
-    )
-    return four_cells(*flagged, *totals)
-
-
 def _losses(ladder: Ladder, loss: Loss, pricing: Pricing | None) -> tuple[Array, float]:
     """At each cut, and where nobody is flagged."""
     if pricing:
         return pricing.cost(pricing.extra(ladder)), float(pricing.base[0])
-    return _cells(ladder)[str(loss)], float(ladder.positive.side.total()[0]) * (loss == "fn")
+    return cells_at(ladder)[str(loss)], float(ladder.positive.side.total()[0]) * (loss == "fn")

@@ -21,12 +21,12 @@ from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.evaluation.reduction.row_totals import Key
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import pick, rows
-from reportgen.evaluation.time.mix import outranking
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array, divide
 from reportgen.sources.explored.choice import is_clock
 from reportgen.sources.explored.levels import Explored, runs
 from reportgen.sources.predictions import Model
+from reportgen.statistics.separation import outranking
 
 MOST = 5  # Columns for each event.
 _BANDS = 20  # Of the score.
@@ -47,11 +47,10 @@ def changes(results: Results, reducer: Reducer, model: Model) -> list[Piece]:
     for event in history.events():
         told = {(row["column"], row["last_day"]) for row in found}
         columns = (c for c in results.description.explored if (c.name, event.last_day) not in told)
-        rows_of = (row for column in columns for row in history.of(column, event))
+        rows_of = filter(None, (history.of(column, event) for column in columns))
         moved = [row for row in rows_of if (row["column"], row["last_day"]) not in told]
-        found += sorted(
-            moved, key=lambda row: (-round(np.nan_to_num(row["explained"], nan=1), 1), -row["z"])
-        )[:MOST]
+        moved.sort(key=lambda row: (-round(np.nan_to_num(row["explained"], nan=1), 1), -row["z"]))
+        found += moved[:MOST]
     return found
 
 
@@ -73,10 +72,9 @@ class _History:
         self._tables: dict[str, Array] = {}
 
     def _dated(self) -> Iterator[_Event]:
+        dated = pick(self._results.episodes, pl.col("first_day").is_not_null(), model=self._model.name)
         for code, measure in MEASURES.items():
-            for row in rows(
-                self._results.episodes, pl.col("first_day").is_not_null(), model=self._model.name, code=code
-            ):
+            for row in rows(dated, code=code):
                 first = row["first_day"]
                 if code == "decline":  # Its later half stands against all that came before.
                     sliding = [period for period in self._periods if first <= period <= row["latest_to"]]
@@ -134,13 +132,13 @@ class _History:
                 is_counted &= (days < other.first_day) | (days > other.last_day)
         return np.asarray(is_counted)
 
-    def of(self, column: Explored, event: _Event) -> Iterator[Piece]:
+    def of(self, column: Explored, event: _Event) -> Piece | None:
         start, is_counted = sum(day < event.first_day for day in self._starts), self._counted(event)
         if not (is_counted[:start].any() and is_counted[start:].any()):
-            return
+            return None
         sums = self._by_slot(column.column, (column.level(nw), column.size))
         if is_clock(column.name, generations(sums[0], column.missing)):
-            return
+            return None
         count = len(self._results.description.explored)
 
         def among(slots: Array) -> Move | None:
@@ -148,18 +146,11 @@ class _History:
             return clearest(weight, weight2, column.runs, column.missing, start, count)
 
         if not (move := among(is_counted)):
-            return
+            return None
         explained = self._explained(column, event.measure, start, is_counted)
         lasting = event.last_day and among(is_counted | (np.array(self._starts) > event.last_day))
-        if (
-            lasting
-            and lasting.run == move.run
-            and (lasting.during > lasting.before) == (move.during > move.before)
-        ):
+        if lasting and (lasting.run, lasting.has_grown) == (move.run, move.has_grown):
             move, event = lasting, replace(event, last_day=None)  # The column stayed changed.
-        yield self._row(column, event, move) | {"explained": explained}
-
-    def _row(self, column: Explored, event: _Event, move: Move) -> dict[str, object]:
         first = self._starts[move.start]
         return {
             "model": self._model.name,
@@ -169,6 +160,7 @@ class _History:
             "first_day": first,
             "last_day": event.last_day,
             "is_daily": first not in self._periods,
+            "explained": explained,
             **{name: getattr(move, name) for name in ("kind", "before", "during", "z")},
             **tested("column_moved", move.p_value, move.tests),
         }
@@ -176,19 +168,15 @@ class _History:
     def _explained(self, column: Explored, measure: Measure, start: int, is_counted: Array) -> float:
         """The share of a change that goes when the later rows are weighted back to the earlier mix."""
         slot, description = nw.col("slot"), self._results.description
-        own, classes = (
-            self._rows.filter(slot.is_in(np.flatnonzero(is_counted).tolist())),
-            len(description.classes),
-        )
-        keys = [
-            ((slot >= start).cast(nw.Int32), 2),
-            (column.level(nw), column.size),
-            (nw.lit(0), 1),
-            self._band,
-        ]
+        own = self._rows.filter(slot.is_in(np.flatnonzero(is_counted).tolist()))
+        actual: Key = nw.lit(0), 1
         if measure != "scores":
-            own, keys[2] = own.filter(~nw.col("actual").is_null()), (nw.col("actual"), classes)
+            own, actual = (
+                own.filter(~nw.col("actual").is_null()),
+                (nw.col("actual"), len(description.classes)),
+            )
             own = own.filter(nw.col("time") <= description.pending.ripe[1]) if description.pending else own
+        keys = [((slot >= start).cast(nw.Int32), 2), (column.level(nw), column.size), actual, self._band]
         cells = own.by(keys, {"w": self._weight()})["w"]
         cells = cells if measure == "scores" else cells[..., :-1]
         earlier, later = cells.sum(axis=(2, 3))
@@ -196,9 +184,8 @@ class _History:
             return np.nan
         restored = np.tensordot(np.nan_to_num(divide(earlier, later)), cells[1], 1)
         before, during, otherwise = (self._figures(measure, one) for one in (*cells.sum(axis=1), restored))
-        return float(
-            divide((during - otherwise) @ (during - before), (during - before) @ (during - before)).clip(0, 1)
-        )
+        change = during - before
+        return float(divide((during - otherwise) @ change, change @ change).clip(0, 1))
 
     def _figures(self, measure: Measure, cells: Array) -> Array:
         """From weights by class and band."""

@@ -11,10 +11,7 @@ from reportgen.evaluation.reduction import row_values
 from reportgen.evaluation.reduction.row_totals import RowTotals
 from reportgen.frozen import frozen
 from reportgen.statistics import residuals
-
-
-def expit(logit: nw.Expr) -> nw.Expr:
-    return 1 / (1 + (logit * -1).exp())
+from reportgen.statistics.logistic import expit
 
 
 @frozen

@@ -15,6 +15,7 @@ from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array, divide
 from reportgen.metrics.score_table import ScoreTable, Side
 from reportgen.statistics import effective_size
+from reportgen.statistics.logistic import expit, logistic_fit
 from reportgen.statistics.residuals import Residuals, terms
 
 BINS = 1_000
@@ -22,25 +23,6 @@ _FEWEST_KNOTS, _MOST_KNOTS, _CASES_A_KNOT = 5, 20, 100
 _TAIL = 3.5  # The outer knots leave these log odds of the cases beyond them.
 _PULL = 0.25  # Of a knot towards the straight line: as a prior, a standard deviation of 2 in log odds.
 _OFFSET = 0.381966  # Keeps round scores off the bins' edges.
-
-
-def expit(logit: Array) -> Array:
-    return np.asarray(1 / (1 + np.exp(-logit.clip(-30, 30))))
-
-
-def logistic_fit(design: Array, offset: Array | float, cases: Array, positives: Array, pull: Array) -> Array:
-    """The coefficients, by Newton's method. `pull` draws each towards zero, which keeps them finite."""
-    found = np.zeros(design.shape[1])
-    for _ in range(100):
-        chance = expit(design @ found + offset)
-        gradient = (positives - cases * chance) @ design - pull * found
-        step = np.linalg.solve(
-            (design.T * (cases * chance * (1 - chance))) @ design + np.diag(pull), gradient
-        )
-        found += step / max(size := np.abs(design @ step).max() / 2, 1)
-        if size < 1e-9:
-            break
-    return found
 
 
 class Binned(NamedTuple):
@@ -138,7 +120,7 @@ class Claims:
         return np.asarray(self.logit(self.place(scores.astype(np.float64), np.log)))
 
     def chances(self, scores: Array) -> Array:
-        return expit(self.logits_of(scores))
+        return np.asarray(expit(self.logits_of(scores)))
 
     def residuals(self, table: ScoreTable) -> Residuals:
         """For each group of a table of the same model's scores."""

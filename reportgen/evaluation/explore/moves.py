@@ -28,6 +28,10 @@ class Move:
     p_value: float
     tests: int
 
+    @property
+    def has_grown(self) -> bool:
+        return self.during > self.before
+
 
 def clearest(
     weight: Array, weight2: Array, runs: list[tuple[int, int]], missing: int, start: int | None, columns: int
@@ -35,20 +39,16 @@ def clearest(
     """The sums are by slot of time and level. Given an event's first slot, the change must go with it."""
     if len(weight) < 2:
         return None
-    held, cases, squares = (
-        weight @ membership(runs, weight.shape[1]).T,
-        weight.sum(axis=1),
-        weight2.sum(axis=1),
-    )
-    # By split and run.
-    earlier = [values.cumsum(axis=0)[:-1].reshape(len(cases) - 1, -1) for values in (held, cases, squares)]
-    later = [
-        values[::-1].cumsum(axis=0)[-2::-1].reshape(len(cases) - 1, -1) for values in (held, cases, squares)
-    ]
-    (before, old), (during, new) = (
-        (divide(part, whole).clip(0, 1), effective_size(whole, twice))
-        for part, whole, twice in (earlier, later)
-    )
+    held = weight @ membership(runs, weight.shape[1]).T
+    cases, squares = weight.sum(axis=1), weight2.sum(axis=1)
+
+    def side(order: slice) -> tuple[Array, Array]:
+        """By split and run: the share, and the effective size, of the slots that come first in this order."""
+        sums = held, cases[:, None], squares[:, None]
+        part, whole, twice = (values[order].cumsum(axis=0)[:-1][order] for values in sums)
+        return divide(part, whole).clip(0, 1), effective_size(whole, twice)
+
+    (before, old), (during, new) = side(np.s_[:]), side(np.s_[::-1])
     z = np.nan_to_num(np.abs(share_z(during, new, before, old))) * (np.minimum(old, new) >= ENOUGH)
     moves, tests = [], z.size * columns
     for at, (first, last) in enumerate(runs):
@@ -73,7 +73,7 @@ def clearest(
     def merit(move: Move) -> tuple[float, bool, int]:
         """Of two ways to say the same, the one that grew and then the narrower."""
         z = move.z * (1 if move.kind == "shift" else _BREAKS_FIRST)
-        return float(f"{z:.7g}"), move.during > move.before, move.run[0] - move.run[1]
+        return float(f"{z:.7g}"), move.has_grown, move.run[0] - move.run[1]
 
     return max(moves, key=merit, default=None)
 

@@ -50,9 +50,8 @@ def scan(
         if not (answered := sorted(places for places in left if set(places) <= set(axes))):
             continue
         left -= set(answered)
-        sums = rows.by(
-            [(nw.col(f"block{b}"), keys[b][1]) for b in chosen], {name: nw.col(name) for name in terms}
-        )
+        blocks_keys = [(nw.col(f"block{b}"), keys[b][1]) for b in chosen]
+        sums = rows.by(blocks_keys, {name: nw.col(name) for name in terms})
         cells = np.stack(list(sums.values()), axis=-1).reshape(*(columns[at].size for at in axes), len(terms))
         for places in answered:
             table = np.einsum(cells, [*range(len(axes) + 1)], [len(axes), *map(axes.index, places)])

@@ -5,37 +5,29 @@ that is named is set aside, the curve is fitted again, and the next must still s
 """
 
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import narwhals as nw
-import numpy as np
 import polars as pl
 
+from reportgen.evaluation.comparisons.departures import Scores
 from reportgen.evaluation.explore import mending
 from reportgen.evaluation.explore.claimed_rows import ClaimedRows
-from reportgen.evaluation.explore.claims import Claims
 from reportgen.evaluation.explore.clustering import Verdict, in_clusters
 from reportgen.evaluation.explore.scan import Places, every_choice, scan
 from reportgen.evaluation.explore.suspects import KEYS, Suspect, Suspects
 from reportgen.evaluation.frames import Piece, tested
-from reportgen.evaluation.grouping import Grouping
 from reportgen.evaluation.reduction.reducer import Reducer
-from reportgen.frozen import frozen
 from reportgen.sources.predictions import Model
 from reportgen.statistics import ALPHA, two_sided, z_for
 
 MOST = 5  # For each model.
-_BATCH, _MOST_BATCHES = (
-    24,
-    8,
-)  # Of suspects that are tried against the clusters, in one pass and in one round.
+# Of suspects that are tried against the clusters, in one pass and in one round.
+_BATCH, _MOST_BATCHES = 24, 8
 _TRIES_A_PAIR = 2
-
-
-@frozen
-class Outcome:
-    spots: list[Piece]  # Rows of `blind_spots`, the largest first.
-    test: Piece  # The row of `tests` that says the search was made.
+_NAMES = ("column", "value", "other_column", "other_value")
+# The rows of `blind_spots`, the largest first, and the row of `tests` that says the search was made.
+Outcome = tuple[list[Piece], Piece]
 
 
 def search(reducer: Reducer, model: Model, searches: int) -> Outcome | None:
@@ -44,11 +36,8 @@ def search(reducer: Reducer, model: Model, searches: int) -> Outcome | None:
     # One class's logit or margin says nothing of its chance without the others'.
     if not model.has_score or not (plan.binary or model.is_probability):
         return None
-    rows, classes = reducer.row_totals(model), []
-    for class_, score in enumerate(plan.scores(model), int(plan.binary)):
-        groups = reducer.groups(model, Grouping(), score)
-        if claims := Claims.of(groups.score_table(groups.cells["score"], class_), model.is_probability):
-            classes.append(ClaimedRows(rows, plan, class_, score, claims))
+    rows, each = reducer.row_totals(model), Scores.of_each_class(reducer, model)
+    classes = [ClaimedRows(rows, plan, one.positive, one.column, one.claims) for one in each if one.claims]
     return _Search(reducer, model, classes, searches).outcome() if classes else None
 
 
@@ -73,13 +62,8 @@ class _Search:
     def outcome(self) -> Outcome:
         spots = [self._described(*found) for found in islice(self._causes(), MOST)]
         spots.sort(key=lambda spot: -(spot["worth"] or 0))
-        test = {
-            "model": self._model.name,
-            "test": "blind_spots",
-            "value": self._first.tests,
-            "clear": bool(spots),
-        }
-        return Outcome(spots, test | {"method": "blind_spots"})
+        test = {"model": self._model.name, "test": "blind_spots", "method": "blind_spots"}
+        return spots, {**test, "value": self._first.tests, "clear": bool(spots)}
 
     def _causes(self) -> Iterator[tuple[Suspect, Verdict]]:
         """Each with its sums over all the rows, and the verdict on those that were left."""
@@ -88,11 +72,12 @@ class _Search:
             return
         first = standing = suspects.that_matter(self._least_z)
         while found := self._clearest(classes, suspects, standing):
+            spot, verdict = found
             yield (
-                suspects.of(first.filter(**{key: found[0].row[key] for key in KEYS}).row(0, named=True)),
-                found[1],
+                suspects.of(first.filter(**{key: spot.row[key] for key in KEYS}).row(0, named=True)),
+                verdict,
             )
-            others = ~found[0].holds(self._columns)
+            others = ~spot.holds(self._columns)
             wanted = _choices(standing)
             classes = {class_: classes[class_].among(others) for class_ in wanted}
             if (suspects := self._suspects(classes, wanted)).table.is_empty():
@@ -112,11 +97,9 @@ class _Search:
         for _ in range(_MOST_BATCHES):
             if not (batch := list(islice(candidates, _BATCH))):
                 break
-            verdicts = in_clusters(classes, self._columns, batch)
-            if clear := [
-                (one, found) for one, found in zip(batch, verdicts, strict=True) if found.z > self._least_z
-            ]:
-                return clear[0]
+            for one, verdict in zip(batch, in_clusters(classes, self._columns, batch), strict=True):
+                if verdict.z > self._least_z:
+                    return one, verdict
         return None
 
     def _at_fault(self, rows: ClaimedRows, one: Suspect, opposite: Suspect | None) -> Suspect:
@@ -141,11 +124,7 @@ class _Search:
             "model": self._model.name,
             "class": None if plan.binary else plan.description.classes[row["class"]],
             "segment": " and ".join(f"{column}: {value}" for column, value in names),
-            **dict(
-                zip(
-                    ("column", "value", "other_column", "other_value"), np.ravel(names).tolist(), strict=False
-                )
-            ),
+            **dict(zip(_NAMES, chain(*names), strict=False)),
             **{key: row[key] for key in ("kind", "n", "expected", "observed")},
             "effect": row["effect"] * (1 if spot.kind == "more_positives" else -1),
             "effective_n": row["n"] / effect,

@@ -11,7 +11,7 @@ from reportgen.evaluation.explore.scan import Places
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array
 from reportgen.sources.explored.levels import Explored
-from reportgen.statistics.residuals import LEAST_EFFECT, Departure, Residuals
+from reportgen.statistics.residuals import LEAST_EFFECT, Residuals
 
 Kind = Literal["more_positives", "fewer_positives", "overconfident"]
 Condition = tuple[int, int, int]  # A column's place, and the first and last of its levels.
@@ -25,12 +25,8 @@ _SECOND_COLUMN = 8  # What it must add to z squared. Among some fifty subgroups,
 @frozen
 class Suspect:
     row: dict[str, Any]  # Of `Suspects.table`.
+    kind: Kind
     conditions: tuple[Condition, ...]
-
-    @property
-    def kind(self) -> Kind:
-        kind: Kind = self.row["kind"]
-        return kind
 
     @property
     def power(self) -> int:
@@ -39,12 +35,11 @@ class Suspect:
 
     @property
     def residuals(self) -> Residuals:
-        return Residuals(
-            {name: np.array([value]) for name, value in self.row.items() if isinstance(value, float)}
-        )
+        return Residuals({name: np.array([one]) for name, one in self.row.items() if isinstance(one, float)})
 
     def z(self, clustering: float) -> float:
-        return abs(float(_departure(self.residuals, self.kind, clustering).z[0]))
+        test = self.residuals.slope if self.power else self.residuals.level
+        return abs(float(test(clustering).z[0]))
 
     def holds(self, columns: Sequence[Explored]) -> nw.Expr:
         tests = (columns[at].level(nw).is_between(*run) for at, *run in self.conditions)
@@ -55,16 +50,11 @@ class Suspect:
         return any(at == column and low <= first and last <= high for at, first, last in self.conditions)
 
 
-def _departure(residuals: Residuals, kind: Kind, clustering: float = 1.0) -> Departure:
-    return residuals.slope(clustering) if kind == "overconfident" else residuals.level(clustering)
-
-
 @frozen
 class Suspects:
     columns: Sequence[Explored]
-    table: (
-        pl.DataFrame
-    )  # The `KEYS`, the sums, and the sizes of `effect`, `z` and `error`. The clearest first.
+    # The `KEYS`, the sums, and the sizes of `effect`, `z` and `error`. The clearest first.
+    table: pl.DataFrame
     tests: int
 
     @classmethod
@@ -97,7 +87,7 @@ class Suspects:
 
     def of(self, row: dict[str, Any]) -> Suspect:
         places = [(row[name], row[f"{name}_run"]) for name in "ab" if row[name] >= 0]
-        return Suspect(row, tuple((at, *self.columns[at].runs[run]) for at, run in places))
+        return Suspect(row, row["kind"], tuple((at, *self.columns[at].runs[run]) for at, run in places))
 
     def opposite(self, one: Suspect, table: pl.DataFrame) -> Suspect | None:
         """The rest of a single column's values, if it is in that table for departing the other way."""

@@ -17,9 +17,7 @@ from reportgen.statistics.residuals import LEAST_EFFECT
 def within_groups(reducer: Reducer, model: Model) -> Iterator[Piece]:
     scores = Scores(reducer, model)
     reviews = {g.by: found for g in reducer.plan.protected if (found := Departures.of(scores, g))}
-    tests = sum(
-        int((~np.isnan(one.z)).sum()) for found in reviews.values() for one in (found.level, found.slope)
-    )
+    tests = sum(int((~np.isnan([found.level.z, found.slope.z])).sum()) for found in reviews.values())
     for by, found in reviews.items():
         sums, level, slope = found.residuals.sums, found.level, found.slope
         expected, observed = (divide(sums[key], sums["n"]).clip(0, 1) for key in ("expected", "observed"))
@@ -32,17 +30,13 @@ def within_groups(reducer: Reducer, model: Model) -> Iterator[Piece]:
         is_flat = (of_slope * tests < ALPHA) & (slope.effect <= -LEAST_EFFECT)
         kinds = np.where(is_flat, "flatter", np.array(None))
         kinds = np.where(is_moved, np.where(level.effect > 0, "more", "fewer"), kinds)
-        mass = (
-            sum(side.runs.sum(score_mass(side)) for side in found.table.sides)
-            if model.is_probability
-            else np.nan
-        )
+        mass = sum(side.runs.sum(score_mass(side)) for side in found.table.sides)
         yield test | {
             "model": model.name,
             "by": by,
             "segment": found.segments,
             "n": sums["n"],
-            "mean_score": mass / sums["n"],
+            "mean_score": mass / sums["n"] if model.is_probability else None,
             "expected": expected,
             "observed": observed,
             "low": low,

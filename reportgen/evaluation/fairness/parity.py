@@ -14,6 +14,7 @@ from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.metrics.runs import Array
 from reportgen.settings.bands import SLACK
 from reportgen.sources.parsing.segments import MISSING_SEGMENT, name_key
+from reportgen.sources.predictions import CROSS
 from reportgen.statistics import (
     ALPHA,
     FOUR_FIFTHS,
@@ -28,6 +29,7 @@ from reportgen.statistics import (
 from reportgen.statistics.intervals import Estimate, ratio_interval
 
 GAPS = ("false_positive_rate", "false_negative_rate", "precision")
+_FAVOURABLE = ("favourable_rate", "favourable_low", "favourable_high")
 # Luck can't have lifted a rate by much if its margin is within this share of it, or this many times that of
 # the group that is surest to be treated well.
 _SMALL_MARGIN, _LIKE_MARGIN = 0.05, 1.5
@@ -52,10 +54,9 @@ def parity(
         if known is not decided:
             found = found.with_outcomes(group_rates(known, policy, grouping) if known else None)
         wanted = plan.description.references.get(grouping.by or "")
-        flagged = found.rates["flag_rate"]
-        favourable = (
-            flagged if plan.settings.favourable == "flagged" else flagged._replace(value=1 - flagged.value)
-        )
+        favourable = found.rates["flag_rate"]
+        if plan.settings.favourable == "passed":
+            favourable = favourable._replace(value=1 - favourable.value)
         named = None if wanted is None else find_group(wanted, found.segments)
         if wanted is not None and named is None and needs_reference:
             raise InputError(
@@ -82,9 +83,9 @@ def parity(
 
 def find_group(wanted: str, segments: list[str]) -> int | None:
     """As it is spelled, or else as segments' names are matched. A crossed one may be given as `a*b`."""
-    for names in ([wanted], [wanted.replace("*", " × ")]):
+    for spelling in (wanted, wanted.replace("*", CROSS)):
         for key in (str, name_key):
-            if places := [at for at, name in enumerate(segments) if key(name) == key(names[0])]:
+            if places := [at for at, name in enumerate(segments) if key(name) == key(spelling)]:
                 return places[0]
     return None
 
@@ -126,9 +127,7 @@ def _ratio(found: GroupRates, favourable: Rate, reference: int, tests: int) -> d
     ratio, low, high = _without(reference, ratio_interval(own.estimate, other.estimate))
     test = tested("impact_ratio", p_value, tests)
     is_low = (ratio < FOUR_FIFTHS - SLACK) & (high < 1) & (np.array(found.segments) != MISSING_SEGMENT)
-    rates = dict(
-        zip(("favourable_rate", "favourable_low", "favourable_high"), favourable.estimate, strict=True)
-    )
+    rates = dict(zip(_FAVOURABLE, favourable.estimate, strict=True))
     figures = {"impact_ratio": ratio, "low": low, "high": high, "too_few": too_few}
     return rates | figures | test | {"adverse": is_low & (test["p_adjusted"] < ALPHA)}
 

@@ -15,8 +15,8 @@ from reportgen.evaluation.grouping import Grouping
 from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array, divide
-from reportgen.statistics import ENOUGH, effective_size, wilson
-from reportgen.statistics.intervals import Estimate
+from reportgen.statistics import ENOUGH, wilson
+from reportgen.statistics.intervals import Estimate, share_size
 
 # Each rate's hits and its other cases, as cells of the confusion matrix: tn, fp, fn, tp.
 _RATES = {
@@ -61,55 +61,35 @@ class GroupRates:
         return replace(self, base_rate=aligned(known.base_rate, np.nan), rates=rates)
 
 
-def share_size(weight: Array, weight2: Array) -> Array:
-    """From the sums for hits and for the other cases, stacked. Kish's size, or less where it is the heavy
-    rows that make the share uncertain.
-    """
-    total = weight.sum(axis=0)
-    share = divide(weight[0], total)
-    variance = divide(weight2[0] * (1 - share) ** 2 + weight2[1] * share**2, total**2)
-    return np.fmin(effective_size(total, weight2.sum(axis=0)), divide(share * (1 - share), variance))
-
-
 def group_rates(reducer: Reducer, policy: Policy, grouping: Grouping) -> GroupRates:
     plan = reducer.plan
-    model = next(model for model in plan.description.models if model.name == policy.model)
+    model = plan.model(policy.model)
     cells = reducer.crosstab([(model, policy.code)], grouping)
     keys = cells.select(grouping.keys).unique(maintain_order=True)
     weight, weight2 = (_confusion(cells, policy, grouping, name) for name in ("weight", "weight2"))
-    rates = {}
+    cases, rates = weight.sum(axis=0), {}
     for key, parts in _RATES.items():
         once, squared = (np.array([sums[part].sum(axis=0) for part in parts]) for sums in (weight, weight2))
         size = share_size(once, squared)
         rates[key] = Rate(divide(once[0], once.sum(axis=0)), size, size < ENOUGH)
     effects = np.ones(len(keys))
     if plan.is_clustered:
-        sums, resampling = flag_sums(reducer, model, policy.flagged, grouping), plan.description.resampling
-        repeats = resampling.repeats if resampling and resampling.is_repeated else 1
+        sums = flag_sums(reducer, model, policy.flagged, grouping)
         holding = dict(zip(("false_positive_rate", "false_negative_rate"), sums.holding.T, strict=True))
         for key, rate in rates.items():
-            size = capped(rate.size, {"repeats": repeats, f"{key}_cap": rate_size(sums, key)}, key)
+            size = capped(rate.size, {"repeats": plan.repeats, f"{key}_cap": rate_size(sums, key)}, key)
             rates[key] = Rate(rate.value, size, rate.too_few | (holding.get(key, sums.clusters) < ENOUGH))
         if overlap.is_possible(plan, {"clusters": sums.clusters}):
             share, size, _ = rates["flag_rate"]
             influence = Lookup(keys, np.array(policy.shares) - share[:, None], policy.code)
             question, variances = Question([(model, influence)], grouping), divide(share * (1 - share), size)
-            effects = np.nan_to_num(
-                overlap.effects(reducer, question, keys, weight.sum(axis=0), variances), nan=1
-            )
-    cases = weight.sum(axis=0)
+            effects = np.nan_to_num(overlap.effects(reducer, question, keys, cases, variances), nan=1)
     return GroupRates(grouping.labels(keys)["segment"], cases, weight[2:].sum(axis=0) / cases, rates, effects)
 
 
 def _confusion(cells: pl.DataFrame, policy: Policy, grouping: Grouping, name: str) -> Array:
     """By cell and group. Cases that tie at the end of a list are flagged pro rata."""
     groups = cells.select(pl.struct(grouping.keys).rle_id()).to_series().to_numpy()
-    sums, flagged = cells[name if name in cells else "count"].to_numpy(), np.take(policy.shares, cells["x0"])
-    actual = cells["actual"].to_numpy()
-    return np.array(
-        [
-            np.bincount(groups, sums * (actual == side) * share)
-            for side in (0, 1)
-            for share in (1 - flagged, flagged)
-        ]
-    )
+    sums, flagged = cells[name].to_numpy(), np.take(policy.shares, cells["x0"])
+    sides = (sums * (cells["actual"].to_numpy() == side) for side in (0, 1))
+    return np.array([np.bincount(groups, side * share) for side in sides for share in (1 - flagged, flagged)])

@@ -35,9 +35,8 @@ def folds(reducer: Reducer) -> pl.DataFrame:
     found = figures_of(reducer, Grouping("fold", resampling.columns))
     names = pl.col("segment").str.splitn(CROSS, len(resampling.columns))
     keys = {name: names.struct[at] for at, name in enumerate(resampling.columns)}
-    return (
-        found.with_columns(**{"repeat": None, "fold": None} | keys).select(*schema.types).cast(schema.types)
-    )
+    found = found.with_columns(**{"repeat": None, "fold": None} | keys)
+    return found.select(*schema.types).cast(schema.types)
 
 
 def with_splits(results: Results, others: Mapping[str, Reducer]) -> Results:
@@ -49,9 +48,9 @@ def with_splits(results: Results, others: Mapping[str, Reducer]) -> Results:
         found.filter(pl.col("model").is_in(results.models)).with_columns(split=pl.lit(part)).select(*types)
         for part, found in parts.items()
     )
-    gaps = _gaps(results, parts["train"]) if "train" in parts else ()
-    tests = pl.concat([results.tests, frames.table(gaps, results.tests.schema)])
-    return replace(results, splits=splits, tests=tests)
+    return replace(results, splits=splits).with_tests(
+        _gaps(results, parts["train"]) if "train" in parts else ()
+    )
 
 
 def _gaps(results: Results, training: pl.DataFrame) -> Iterator[frames.Piece]:

@@ -16,6 +16,11 @@ OVERALL_RATES = ("accuracy", "misclassification_rate", "naive_accuracy", "base_r
 KAPPAS = ("kappa", "linear_kappa", "quadratic_kappa")
 
 
+def auc_spreads(known: Mapping[str, Array]) -> Array:
+    """DeLong's two components, by group and class."""
+    return np.stack([known["negative_spread"], known["positive_spread"]], axis=1)
+
+
 def auc_variance(known: Mapping[str, Array]) -> Array:
     return np.add(
         divide(known["positive_spread"], known["effective_positives"]),
@@ -51,21 +56,19 @@ def standard_errors(known: Mapping[str, Array]) -> dict[str, Array]:
 def intervals(values: Mapping[str, Array], known: Mapping[str, Array]) -> dict[str, Interval]:
     """For each figure in `values` that has an interval; NaN where it can't be had."""
     sizes = rate_sizes(known)
-    found = {
-        key: wilson(values[key], capped(size, known, key)) for key, size in sizes.items() if key in values
-    }
+
+    def of_rate(key: str, cap: str = "") -> Interval:
+        return wilson(values[key], capped(sizes[key], known, cap + key))
+
+    found = {key: of_rate(key) for key in sizes if key in values}
     for key, error in standard_errors(known).items():
         if key in values:
             low, high = (np.clip(values[key] + z * error, *REGISTRY[key].bounds) for z in (-Z95, Z95))
             found[key] = low, high
     found["f1"] = _f1(values["f1"], known)
     # Balanced accuracy rises with the gap between two rates, which come from different cases.
-    _, low, high = newcombe(
-        *(
-            (values[key], *wilson(values[key], capped(sizes[key], known, f"balanced_{key}")))
-            for key in ("recall", "false_positive_rate")
-        )
-    )
+    rates = ((values[key], *of_rate(key, "balanced_")) for key in ("recall", "false_positive_rate"))
+    _, low, high = newcombe(*rates)
     found["balanced_accuracy"] = (1 + low) / 2, (1 + high) / 2
     return found
 

@@ -23,6 +23,7 @@ from reportgen.metrics.runs import Array, divide
 from reportgen.statistics import effective_size
 
 LACKS = {"decisions": "no_cut_off", "scores": "no_scores", "probabilities": "not_probabilities"}
+_NEEDS = {"probabilities": ("scores", "probabilities"), "top": ("scores",)}
 
 
 def _pieces(plan: Plan, breakdowns: Sequence[Breakdown]) -> list[Piece]:
@@ -42,15 +43,12 @@ def _pieces(plan: Plan, breakdowns: Sequence[Breakdown]) -> list[Piece]:
         naive = [classes[index] for index in found.measures["naive_class"]]
         pieces.append({**found.measures, **found.labels, **shared, "scope": scope, "naive_class": naive})
         if found.class_measures:
-            labels = {
-                name: [label for label in labels for _ in classes] for name, labels in found.labels.items()
-            }
-            arrays = {
-                name: values[:, : len(classes)].ravel() for name, values in found.class_measures.items()
-            }
+            count = len(classes)
+            labels = {name: [one for one in own for _ in classes] for name, own in found.labels.items()}
+            arrays = {name: values[:, :count].ravel() for name, values in found.class_measures.items()}
             arrays |= {
-                "scope": scope.repeat(len(classes)),
-                "effective_n": found.measures["effective_n"].repeat(len(classes)),
+                "scope": scope.repeat(count),
+                "effective_n": found.measures["effective_n"].repeat(count),
             }
             pieces.append({**arrays, **labels, **shared, "class": list(classes) * size, "is_class": True})
     return pieces
@@ -80,9 +78,7 @@ class MetricTables:
 
     def _lacks(self, metric: Metric) -> list[tuple[Array, str]]:
         """The rows whose model can't give the metric, each with the note's code."""
-        needs = {"probabilities": ("scores", "probabilities"), "top": ("scores",)}.get(
-            metric.needs, (metric.needs,)
-        )
+        needs = _NEEDS.get(metric.needs, (metric.needs,))
         return [(self._known[f"has_{need}"] == 0, LACKS[need]) for need in needs if need in LACKS]
 
     def _compute(self) -> dict[str, Array]:
@@ -99,9 +95,8 @@ class MetricTables:
         is_class = known["is_class"] == 1
         readable = known.copy()
         readable.update(values | {"auc": np.where(is_class, values["auc"], np.nan)})
-        derived = self._select(
-            {k: m.formula() for k, m in self._metrics.items() if m.reads == "figures"}, readable
-        )
+        averages = {key: m.formula() for key, m in self._metrics.items() if m.reads == "figures"}
+        derived = self._select(averages, readable)
         values |= {key: self._masked(self._metrics[key], column) for key, column in derived.items()}
         values["base_rate"] = divide(values["positives"], values["n"])
         values["flag_rate"] = divide(values["tp"] + values["fp"], values["n"])
@@ -119,14 +114,12 @@ class MetricTables:
 
     def wide(self) -> pl.DataFrame:
         known, values = self._known, self._values
-        columns = {
-            key: values.get(key, known["absent"]) for key in (*self._offered, "base_rate", "flag_rate")
-        }
+        keys = (*self._offered, "base_rate", "flag_rate")
+        columns = {key: values.get(key, known["absent"]) for key in keys}
         for key in (*self._intervals, "top_precision", "top_recall"):
             columns[f"{key}_low"], columns[f"{key}_high"] = self._interval(key)
-        columns |= {
-            f"{key}_se": error for key, error in standard_errors(known).items() if key in ("auc", "kappa")
-        }
+        errors = standard_errors(known)
+        columns |= {"auc_se": errors["auc"], "kappa_se": errors["kappa"]}
         for name in ("mean_score", "top_size", "top_positives", "effective_positives"):
             columns[name] = known[name]
         columns["effective_n"] = capped(known["effective_n"], known, "cases")
@@ -160,16 +153,20 @@ class MetricTables:
             notes.append((no_interval, "no_width"))
         if key.startswith("macro_") and not metric.custom:
             scope = known["scope"].astype(np.intp)
-            gaps = np.bincount(
-                scope, np.isnan(self._values[key.removeprefix("macro_")]) & (known["is_class"] == 1)
-            )
+            is_undefined = np.isnan(self._values[key.removeprefix("macro_")])
+            gaps = np.bincount(scope, is_undefined & (known["is_class"] == 1))
             notes.append((gaps[scope] > 0, "some_classes"))
         return notes
+
+    def _bands(self, key: str) -> list[tuple[Array, Piece]]:
+        return [
+            (self._values[key] >= low, {"band": name}) for name, low in self._plan.settings.bands.floors(key)
+        ]
 
     def long(self) -> pl.DataFrame:
         listed = np.stack([self._applies(metric) for metric in self._metrics.values()], axis=1)
         rows, metrics = np.nonzero(listed[self._order()])
-        rows, bands = self._order()[rows], self._plan.settings.bands
+        rows = self._order()[rows]
 
         def stacked(column: Callable[[str], Array]) -> Array:
             return np.asarray(np.stack([column(key) for key in self._metrics])[metrics, rows])
@@ -185,9 +182,7 @@ class MetricTables:
                 return found
 
             chosen = stacked(places)
-            return pl.DataFrame(
-                {name: pl.Series([t.get(name) for t in texts], dtype=pl.String) for name in names}
-            )[chosen]
+            return frames.table(texts, dict.fromkeys(names, pl.String()))[chosen]
 
         columns = {
             "metric": pl.Series(list(self._metrics)).gather(metrics),
@@ -195,10 +190,6 @@ class MetricTables:
             "low": stacked(lambda key: self._interval(key)[0]),
             "high": stacked(lambda key: self._interval(key)[1]),
         }
-        band = first_fit(
-            lambda k: [(self._values[k] >= low, {"band": name}) for name, low in bands.floors(k)], "band"
-        )
-        note = first_fit(
-            lambda k: [(fits, noted(code, k)) for fits, code in self._notes(k)], "note", "note_code"
-        )
+        band = first_fit(self._bands, "band")
+        note = first_fit(lambda k: [(fits, noted(code, k)) for fits, code in self._notes(k)], *noted(None))
         return self._keys.select(SCOPE)[rows].hstack([*pl.DataFrame(columns, nan_to_null=True), *band, *note])

@@ -28,9 +28,8 @@ _UNDECIDED = 2  # So many of `METRICS` need no cut-off.
 def record_start(first: date, every: str) -> date:
     """The earliest day on which the method is tried, for a report that starts on this one."""
     length = LENGTHS[every]
-    start: date = (
-        pl.Series([first]).dt.truncate(length).dt.offset_by(f"-{_MOST_TRIALS * 3 // 2}{length[1:]}")[0]
-    )
+    earlier = f"-{_MOST_TRIALS * 3 // 2}{length[1:]}"
+    start: date = pl.Series([first]).dt.truncate(length).dt.offset_by(earlier)[0]
     return start
 
 
@@ -70,9 +69,8 @@ class _Estimator:
         band = band_of(low or 0, high or 0, model.is_probability)
         entries = (reducer.track_record or reducer).history(model, start, band)
         if reducer.plan.is_clustered:  # A case is worth as little as in the report's own periods.
-            worth = (
-                pick(tables["figures"], Scope(period=EACH)).select(pl.sum("effective_n") / pl.sum("n")).item()
-            )
+            periods = pick(tables["figures"], Scope(period=EACH))
+            worth = periods.select(pl.sum("effective_n") / pl.sum("n")).item()
             effect = (pl.sum("weight") / pl.sum("weight2") / worth).clip(1)
             entries = entries.with_columns(pl.col("weight2") * effect)
         faulty = activity.filter(pl.col("fault").is_not_null())

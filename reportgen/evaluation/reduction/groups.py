@@ -9,7 +9,7 @@ from reportgen.evaluation.grouping import Grouping
 from reportgen.evaluation.reduction.columns import filtered
 from reportgen.evaluation.reduction.layout import Layout, summed
 from reportgen.frozen import frozen
-from reportgen.metrics.runs import Array, Runs, in_threads
+from reportgen.metrics.runs import Array, Runs, divide, in_threads
 from reportgen.metrics.score_table import ScoreTable, Side
 from reportgen.statistics import effective_size
 
@@ -29,6 +29,10 @@ class Tally:
     def support(self) -> Array:
         """The weight of each actual class in each group."""
         return np.asarray(self["weight"].sum(axis=2))
+
+    @property
+    def recalls(self) -> Array:
+        return divide(self["weight"].diagonal(axis1=1, axis2=2), self.support)
 
     @cached_property
     def squares(self) -> Array:

@@ -66,6 +66,10 @@ def placements(table: ScoreTable, index: int, ascending: Array, runs: Runs | Non
     return np.asarray(other.share(other.outscoring))
 
 
+def with_weights(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells if "weight" in cells else cells.with_columns(weight="count", weight2="count")
+
+
 class CutOffChooser(ABC):
     """Other rows than a reducer's own, on which its cut-offs are chosen."""
 
@@ -128,12 +132,12 @@ class Reducer(ABC):
     def crosstab(self, values: Sequence[tuple[Model, RowExpression]], grouping: Grouping) -> pl.DataFrame:
         """Exact sums, from one pass, for each combination that occurs of some small whole numbers.
 
-        The rows are sorted by the grouping's keys, `actual`, and `x0`, `x1`... (Int64), and have `count` and
-        `row_values.case_sums`. A model may come more than once.
+        The rows are sorted by the grouping's keys, `actual`, and `x0`, `x1`... (Int64), and have `count`,
+        `weight`, `weight2` and `row_values.case_sums`. A model may come more than once.
         """
         if len({model for model, _ in values}) > 1 and not self.plan.description.paired:
             raise ValueError("Only paired models have cases in common to cross-tabulate.")
-        return self._crosstab(values, grouping)
+        return with_weights(self._crosstab(values, grouping))
 
     def crosstab_of_cuts(
         self, values: Sequence[tuple[Model, RowExpression]], grouping: Grouping

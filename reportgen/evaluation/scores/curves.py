@@ -41,13 +41,8 @@ def thinned(table: ScoreTable, steps: int, extra: Sequence[float] | Array = ()) 
 def curve(ladder: Ladder) -> dict[str, Array]:
     """From flagging nobody to flagging everybody."""
     fp, tp = (np.append(0, side.at_least()) for side in ladder.sides)
-    return {
-        "threshold": np.append(np.nan, as_written(ladder.cuts)),
-        "tp": tp,
-        "fp": fp,
-        "fn": tp[-1] - tp,
-        "tn": fp[-1] - fp,
-    }
+    cells = {"tp": tp, "fp": fp, "fn": tp[-1] - tp, "tn": fp[-1] - fp}
+    return {"threshold": np.append(np.nan, as_written(ladder.cuts)), **cells}
 
 
 def segment_curves(found: Breakdown, table: ScoreTable) -> Iterator[Piece]:
@@ -60,9 +55,8 @@ def segment_curves(found: Breakdown, table: ScoreTable) -> Iterator[Piece]:
         chosen = dict.fromkeys([*weakest[: MOST_SEGMENT_CURVES // 2], *largest[:MOST_SEGMENT_CURVES]])
         drawn = np.sort(list(chosen)[:MOST_SEGMENT_CURVES])
     for index in drawn.tolist():
-        yield (
-            found.scope | {"segment": found.labels["segment"][index]} | curve(thinned(table.group(index), 20))
-        )
+        scope = found.scope | {"segment": found.labels["segment"][index]}
+        yield scope | curve(thinned(table.group(index), 20))
 
 
 def round_up(value: float) -> float:

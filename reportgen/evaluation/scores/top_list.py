@@ -1,5 +1,7 @@
 """The top of the ranked list. Cases tied at its end share the remaining places pro rata."""
 
+from typing import Any
+
 import numpy as np
 
 from reportgen.evaluation.clusters.decisions import flag_sums
@@ -43,6 +45,10 @@ def top_ends(settings: Settings, table: ScoreTable, cases: Array) -> tuple[Ladde
     return list_ends(table, sizes, Runs(np.arange(len(sizes) + 1)))
 
 
+def ends_of(days: list[Any], cuts: Array, shares: Array) -> tuple[ListEnd, ...]:
+    return tuple(map(ListEnd, days, as_written(cuts).tolist(), shares.round(12).tolist()))
+
+
 class TopList:
     """One model's list: one for each period where there are periods, and otherwise one in all."""
 
@@ -52,12 +58,8 @@ class TopList:
         self._cuts, self._days = ladder.cuts, found.labels.get("period", [None])
 
     def _in_clusters(self, found: Breakdown) -> Measures:
-        ends = tuple(
-            map(ListEnd, self._days, as_written(self._cuts).tolist(), self._shares.round(12).tolist())
-        )
-        sums = flag_sums(
-            self._reducer, found.model, Policy(found.model.name, None, ends).flagged, found.grouping
-        )
+        policy = Policy(found.model.name, None, ends_of(self._days, self._cuts, self._shares))
+        sums = flag_sums(self._reducer, found.model, policy.flagged, found.grouping)
         return {f"top_{key}_cap": rate_size(sums, key) for key in ("precision", "recall")}
 
     def share_of(self, found: Breakdown) -> Measures:
@@ -72,10 +74,8 @@ class TopList:
         def total(name: str) -> Array:
             worth = groups.sum(name)
             # Whole and shared places are summed apart, so that row order can't reach the last bit.
-            sums = (
-                np.bincount(groups.by_class, p if worth is None else p * worth.to_numpy(), 2 * groups.size)
-                for p in parts
-            )
+            weights = parts if worth is None else (part * worth.to_numpy() for part in parts)
+            sums = (np.bincount(groups.by_class, one, 2 * groups.size) for one in weights)
             return np.asarray(np.add(*sums).reshape(-1, 2))
 
         weight = total("weight")
@@ -90,6 +90,14 @@ def tenths(table: ScoreTable) -> tuple[Ladder, Array]:
     """The ends of the top tenth, two tenths and so on, of a table with one group."""
     cases = sum(side.total()[0] for side in table.sides)
     return list_ends(table, cases * np.arange(1, 11) / 10, Runs.of([10]))
+
+
+def in_bands(table: ScoreTable, cuts: Array, groups: int) -> Array:
+    """By group and class, the weight below the first of some ascending cuts, and from each to the next."""
+    cuts = np.append(np.full(1, -np.inf, cuts.dtype), cuts)
+    ladder = table.at(np.tile(cuts, groups), Runs(np.arange(groups + 1) * len(cuts)))
+    at_least = np.stack([side.at_least().reshape(groups, -1) for side in ladder.sides], axis=1)
+    return np.maximum(-np.diff(at_least, axis=2, append=0), 0)
 
 
 def deciles(found: Breakdown, table: ScoreTable) -> Piece:

@@ -28,6 +28,7 @@ from reportgen.sources.predictions import Model, Pending
 
 _LARGEST = 1e300  # Sums of such squares still fit a float.
 _BACKWARDS = ("inverted_score", "inverted_segment")
+_DATING = ("first_day", "last_day", "is_daily", "since")
 
 
 class PeriodMonitor:
@@ -66,9 +67,8 @@ class PeriodMonitor:
         own = everyone.filter(model=self._model.name)
         if self._model.name != self._plan.settings.champion:
             return own
-        idle = (
-            everyone.join(own, on="day", how="anti").group_by("day").agg(pl.max("rows", "known"), scored=0.0)
-        )
+        others = everyone.join(own, on="day", how="anti")
+        idle = others.group_by("day").agg(pl.max("rows", "known"), scored=0.0)
         return pl.concat([own, idle], how="diagonal").sort("day")
 
     def _of_scores(
@@ -77,11 +77,9 @@ class PeriodMonitor:
         ledger, effects = self._ledger, self._effects
         days = Days.of(activity).worth(effects.alike, effects.overlap)
         is_needed = ledger.models == 1 or self._model.name == self._plan.settings.champion
-        gaps = [
-            gap
-            for gap in score_gaps.missing(days, ledger)
-            if is_needed or gap.first_day != days.firsts[0].item()  # Another model may have started late.
-        ]
+        gaps = list(score_gaps.missing(days, ledger))
+        if not is_needed:  # Another model may have started late.
+            gaps = [gap for gap in gaps if gap.first_day != days.firsts[0].item()]
         if line.metric != "auc":
             stuck = list(score_gaps.stuck(self._labels(line).worth(effects.alike), "class", ledger))
             return [*gaps, *stuck, *inversion.for_a_time(_without(line, stuck), ledger)]
@@ -95,16 +93,11 @@ class PeriodMonitor:
         witnesses = _without(line.where(is_ripe), broken)
         days = days.worth(effects.scores / effects.alike, effects.overlap)
         for jump in rescaled(days, final, witnesses, mixes, ledger):
-            same = [
-                found
-                for found in backwards
-                if found.touches(jump.first_day or date.min, jump.last_day or date.max)
-            ]
-            if same:  # Scores that are turned round jump too, which dates the fault to the day.
-                days_of = {
-                    name: getattr(jump, name) for name in ("first_day", "last_day", "is_daily", "since")
-                }
-                backwards[backwards.index(same[0])] = replace(same[0], **days_of)
+            span = jump.first_day or date.min, jump.last_day or date.max
+            # Scores that are turned round jump too, which dates the fault to the day.
+            if same := next((found for found in backwards if found.touches(*span)), None):
+                days_of = {name: getattr(jump, name) for name in _DATING}
+                backwards[backwards.index(same)] = replace(same, **days_of)
             else:
                 broken.append(jump)
         return [*gaps, *broken, *backwards]
@@ -137,6 +130,7 @@ class PeriodMonitor:
 def _by_period(activity: pl.DataFrame, every: str, pending: Pending | None) -> pl.DataFrame:
     rows, ripe, has_scores = pl.sum("rows"), pl.col("ripe_share"), pl.col("score_min").is_not_null()
     is_due = pl.col("time") <= (pending.ripe[1] if pending else date.max)
+    known, due = pl.col("known").filter(is_due), pl.col("rows").filter(is_due)
     return (
         activity.rename({"day": "time"})
         .group_by(period=period_start(every), maintain_order=True)
@@ -147,9 +141,7 @@ def _by_period(activity: pl.DataFrame, every: str, pending: Pending | None) -> p
             mean_score=pl.sum("score_sum") / pl.col("scored").filter(has_scores).sum(),
             min_score=pl.min("score_min"),
             max_score=pl.max("score_max"),
-            ripe_share=(pl.col("known").filter(is_due).sum() / pl.col("rows").filter(is_due).sum()).fill_nan(
-                None
-            ),
+            ripe_share=(known.sum() / due.sum()).fill_nan(None),
         )
         .with_columns(pending=ripe.is_null() | (ripe < (1 - FAR_FEWER) * ripe.quantile(0.75, "higher")))
         .drop("ripe_share")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -62,14 +62,13 @@ class SegmentSkills:
         if found.model.has_score:
             metric, values, variances = "auc", found.measures["auc"], auc_variance(found.measures)
         else:
-            recalls = divide(found.tally["weight"].diagonal(axis1=1, axis2=2), found.tally.support)
+            recalls = found.tally.recalls
             metric, values = "balanced_accuracy", recalls.mean(axis=1)
             variances = divide(recalls * (1 - recalls), sizes).sum(axis=1) / 4
         # A segment in which every case is wrong has no variance, and is given one pair's worth.
         variances = np.maximum(variances, divide(np.ones(1), sizes.prod(axis=1)))
-        return cls(
-            found.grouping.by, found.labels["segment"], metric, values, variances, ~found.measures["too_few"]
-        )
+        is_judged = ~found.measures["too_few"]
+        return cls(found.grouping.by, found.labels["segment"], metric, values, variances, is_judged)
 
 
 def backwards_among(
@@ -84,11 +83,7 @@ def backwards_among(
         usual = float(np.average(column.values[forwards], weights=1 / column.variances[forwards]))
         for index in np.flatnonzero(z > Z95):
             segment, skill = column.names[index], float(column.values[index])
-            keys = {"by": column.by, "segment": segment, "period": since, "metric": column.metric}
-            p_value = searched(z[index], tries)
-            if ledger.test(
-                "backwards_in_segment", p_value, skill <= BACKWARDS, value=skill, reference=0.5, **keys
-            ):
-                yield Episode(
-                    "inverted_segment", column.metric, usual, skill, since, by=column.by, segment=segment
-                )
+            keys: dict[str, Any] = {"by": column.by, "segment": segment}
+            figures = {"period": since, "metric": column.metric, "value": skill, "reference": 0.5, **keys}
+            if ledger.test("backwards_in_segment", searched(z[index], tries), skill <= BACKWARDS, **figures):
+                yield Episode("inverted_segment", column.metric, usual, skill, since, **keys)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from reportgen.sources.parsing.segments import MISSING_SEGMENT
 from reportgen.sources.predictions import Model
 from reportgen.statistics import ALPHA, ENOUGH, Z95, Z95_ONE_SIDED, effective_size, share_z, z_for
 from reportgen.statistics.change_points import searched
+from reportgen.statistics.separation import implied_auc, outranking
 
 _LEAST_GROWTH = 0.05  # In a segment's share of the cases.
 _NEW = 0.01  # A value with under this share of the earlier cases.
@@ -81,9 +81,9 @@ class Mixes:
     def _each(
         self, line: Timeline, before: Array, during: Array, explored: Sequence[Explored] = ()
     ) -> Iterator[_Mix]:
-        sides = {
-            day: side for side, which in enumerate((before, during)) for day in line.firsts[which].tolist()
-        }
+        sides = dict.fromkeys(line.firsts[before].tolist(), 0) | dict.fromkeys(
+            line.firsts[during].tolist(), 1
+        )
         columns: list[Grouping | Explored] = [*self._reducer.plan.segmentations, *explored]
         for by in columns if before.any() and during.any() else ():
             cells = self._cells(by).filter(pl.col(PERIOD).is_in(list(sides)))
@@ -92,10 +92,9 @@ class Mixes:
             bands = 2 if self._cuts is None else len(self._cuts) + 1
             weight = np.zeros((2, len(names), line.support.shape[1], bands))
             squares = np.zeros(weight.shape[:3])
-            once, twice = ("weight", "weight2") if "weight" in cells else ("count", "count")
-            np.add.at(weight, (*place, cells["x0"].to_numpy()), cells[once].to_numpy())
+            np.add.at(weight, (*place, cells["x0"].to_numpy()), cells["weight"].to_numpy())
             effects = line.effects[line.firsts.searchsorted(cells[PERIOD].to_numpy()), place[2]]
-            np.add.at(squares, place, cells[twice].to_numpy() * effects)
+            np.add.at(squares, place, cells["weight2"].to_numpy() * effects)
             mix = _Mix(by.by if isinstance(by, Grouping) else by.name, names.tolist(), weight, squares)
             if isinstance(by, Grouping) or not mix.may_be_broken():
                 yield mix
@@ -117,9 +116,8 @@ class Mixes:
         during = _fallen(fall, line)
         start = int(during.argmax())
         levels = line.skill_in(0, start)[0], line.skill_in(start, len(line))[0]
-        moved = replace(
-            fall, code="mix_change", before=levels[0], during=levels[1], first_day=line.first_day(start)
-        )
+        first_day = line.first_day(start)
+        moved = replace(fall, code="mix_change", before=levels[0], during=levels[1], first_day=first_day)
         for mix in self._each(line, ~during, during, self._reducer.plan.description.explored):
             whole = _fall(mix.weight.sum(axis=1, keepdims=True), mix.squares.sum(axis=1, keepdims=True), line)
             within, error = _fall(mix.weight, mix.squares, line)
@@ -130,9 +128,8 @@ class Mixes:
             is_mix = bool(growth) and is_less and not has_fallen
             if self._ledger.note("fall_is_mix", is_mix, p_value=p_value, **figures) and growth:
                 at, before, after = growth
-                return replace(
-                    moved, by=mix.by, segment=mix.segments[at], share_before=before, share_during=after
-                )
+                moved = replace(moved, by=mix.by, segment=mix.segments[at])
+                return replace(moved, share_before=before, share_during=after)
         has_labels = line.metric != "auc" and line.is_binary
         if has_labels and (rates := self._by_base_rate(levels[0] - levels[1], line, during)):
             return replace(moved, share_before=rates[0], share_during=rates[1])
@@ -143,15 +140,15 @@ class Mixes:
 
         In a low season a sound model flags fewer, but keeps the distance between the classes, d′.
         """
-        sides = line.where(~during), line.where(during)
-        (before, earlier), (after, later) = (
-            (
-                side.support[:, 1].sum() / side.support.sum(),
-                effective_size(side.support.sum(), side.level_squares.sum()),
-            )
-            for side in sides
-        )
-        (was, was_variance), (now, variance) = map(_implied_auc, sides)
+
+        def figures_of(side: Timeline) -> tuple[Any, ...]:
+            support = side.support.sum(axis=0)
+            recalls = side.bands.sum(axis=0).diagonal() / support
+            auc = implied_auc(recalls, effective_size(support, side.squares.sum(axis=0)))
+            return support[1] / support.sum(), effective_size(support.sum(), side.level_squares.sum()), *auc
+
+        before, earlier, was, was_variance = figures_of(line.where(~during))
+        after, later, now, variance = figures_of(line.where(during))
         error = math.sqrt(was_variance + variance)
         has_fallen = was - now >= LEAST_GAP and was - now > Z95_ONE_SIDED * error
         has_moved = abs(float(share_z(after, later, before, earlier))) > Z95
@@ -171,12 +168,6 @@ class Mixes:
         return False
 
 
-def outranking(upper: Array, lower: Array) -> Array:
-    """The share of pairs in which a case of `upper` lies in a higher band, a tie counting half."""
-    won = (upper * (lower.cumsum(axis=-1) - lower / 2)).sum(axis=-1)
-    return divide(won, upper.sum(axis=-1) * lower.sum(axis=-1))
-
-
 def _drift(bands: Array) -> float:
     """How much more often than not a later score lies above an earlier one of the same segment."""
     sizes = bands.sum(axis=-1)
@@ -190,17 +181,6 @@ def _fallen(fall: Episode, line: Timeline) -> Array:
     if fall.code == "decline":
         during &= np.arange(len(line)) >= len(line) - (during.sum() + 1) // 2
     return np.asarray(during)
-
-
-def _implied_auc(line: Timeline) -> tuple[float, float]:
-    """That of two normal classes with these labels' error rates, and its variance."""
-    support, normal = line.support.sum(axis=0), NormalDist()
-    sizes = effective_size(support, line.squares.sum(axis=0))
-    recalls = (line.bands.sum(axis=0).diagonal() / support * sizes + 0.5) / (sizes + 1)
-    deviates = [normal.inv_cdf(recall) for recall in recalls]
-    variance = (recalls * (1 - recalls) / sizes / np.array([normal.pdf(z) for z in deviates]) ** 2).sum()
-    distance = sum(deviates) / math.sqrt(2)
-    return normal.cdf(distance), float(variance * normal.pdf(distance) ** 2 / 2)
 
 
 def _skills(weight: Array, squares: Array, line: Timeline) -> tuple[Array, Array]:

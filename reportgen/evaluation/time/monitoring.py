@@ -64,9 +64,8 @@ class Monitor:
         auc, each = float(whole.measures["auc"][0]), whole.class_measures or whole.measures
         if auc > _TOO_GOOD:
             low = np.nanmin(each["auc"] - Z95 * np.sqrt(auc_variance(each)))
-            if self._ledger.note(
-                "nearly_perfect", low > _TOO_GOOD, metric="auc", value=auc, reference=_TOO_GOOD
-            ):
+            figures = {"metric": "auc", "value": auc, "reference": _TOO_GOOD}
+            if self._ledger.note("nearly_perfect", low > _TOO_GOOD, **figures):
                 yield Episode("possible_leak", "auc", during=auc)
 
     def _of_every_score(self, table: ScoreTable) -> Iterator[Episode]:
@@ -74,9 +73,8 @@ class Monitor:
         low, high, cases = own.select(pl.min("score_min"), pl.max("score_max"), pl.sum("scored")).row(0)
         if low is None or cases < ENOUGH:
             return
-        if low == high and all(
-            (side.scores[[0, -1]] == low).all() for side in table.sides if len(side.scores)
-        ):
+        ends = (side.scores[[0, -1]] for side in table.sides if len(side.scores))
+        if low == high and all((both == low).all() for both in ends):
             yield Episode("scores_stuck", "score", during=low)
         elif (low, high) == (0, 1) and self._plan.wants_cut_off:
             ladder = table.at(np.array([0.0, 1.0]))

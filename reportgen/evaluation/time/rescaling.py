@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from statistics import NormalDist
 
 import numpy as np
 
@@ -14,7 +13,9 @@ from reportgen.evaluation.time.timeline import Timeline
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array
 from reportgen.statistics import ENOUGH
-from reportgen.statistics.change_points import RunningSums, best_stretch, dispersion, log_odds, searched
+from reportgen.statistics.change_points import RunningSums, best_stretch, dispersion, searched
+from reportgen.statistics.logistic import log_odds
+from reportgen.statistics.separation import log_distance
 
 # In log odds or standard deviations for the level, and in logs for the spread.
 _LEAST_JUMP = math.log(1.75)
@@ -44,31 +45,15 @@ def rescaled(
         odd, rest = days.split(start, end)
         if not odd.variance or not rest.variance:
             return
-        jumps = [_level(odd, rest), _spread(odd, rest)]
-        tries = 4 * math.comb(len(days), 2)  # Two figures, each way.
-        clear = [
-            jump
-            for jump in jumps
-            if ledger.test(
-                "scores_rescaled",
-                searched(jump.z / math.sqrt(odd.overlap_with(rest)), tries),
-                abs(jump.size) >= _LEAST_JUMP,
-                metric=jump.metric,
-                period=odd.firsts[0].item(),
-                value=jump.during,
-                reference=jump.before,
-            )
-        ]
-        if not clear:
+        jumps = _level(odd, rest), _spread(odd, rest)
+        if not (clear := [jump for jump in jumps if _is_clear(jump, odd, rest, ledger)]):
             return
         before, during = _periods(line, days, start, end)
         faults = [jump for jump in clear if _is_abrupt(days, start, end, jump)]
         # Other scores than chances, such as logits, change their level too as a model tells less apart.
         judged = faults[:1] if rest.are_chances else faults
-        is_fault = bool(faults) and all(
-            _is_fault(one, odd, rest, line, (before, during), ledger) for one in judged
-        )
-        if is_fault and not mixes.move_the_scores(line, before, during):
+        is_fault = all(_is_fault(one, odd, rest, line, (before, during), ledger) for one in judged)
+        if faults and is_fault and not mixes.move_the_scores(line, before, during):
             jump = faults[0]
             if _was_mended(odd, rest, line.where(during), end == len(days)):
                 yield rest.episode("scores_rescaled", jump.metric, jump.during, jump.before, final)
@@ -76,6 +61,14 @@ def rescaled(
             else:
                 yield odd.episode("scores_rescaled", jump.metric, jump.before, jump.during, final)
         days = rest
+
+
+def _is_clear(jump: _Jump, odd: Days, rest: Days, ledger: Ledger) -> bool:
+    tries = 4 * math.comb(len(odd) + len(rest), 2)  # Two figures, each way.
+    p_value = searched(jump.z / math.sqrt(odd.overlap_with(rest)), tries)
+    keys = {"metric": jump.metric, "period": odd.firsts[0].item()}
+    matters = abs(jump.size) >= _LEAST_JUMP
+    return ledger.test("scores_rescaled", p_value, matters, value=jump.during, reference=jump.before, **keys)
 
 
 def _oddest(days: Days) -> tuple[int, int, float]:
@@ -109,9 +102,8 @@ def _level(odd: Days, rest: Days) -> _Jump:
     unrest = dispersion(rest.sums / rest.scored, rest.variance / rest.scored)
     # Scores are skewed, so a stretch that lacks the rare high ones understates its own variance.
     variance = max(odd.variance, unrest * rest.variance) / odd.size + unrest * rest.variance / rest.size
-    return _Jump(
-        "mean_score", rest.mean, odd.mean, _shift(odd, rest), abs(odd.mean - rest.mean) / variance**0.5
-    )
+    z = abs(odd.mean - rest.mean) / variance**0.5
+    return _Jump("mean_score", rest.mean, odd.mean, _shift(odd, rest), z)
 
 
 def _spread(odd: Days, rest: Days) -> _Jump:
@@ -174,12 +166,7 @@ def _base_odds(line: Timeline) -> tuple[float, float]:
 
 
 def _separation(line: Timeline) -> tuple[float, float]:
-    """The log of the distance between two normal classes that have this AUC, and its variance."""
-    if len(line.edges) < 2:
-        return math.nan, math.nan
-    (auc, variance), normal = line.skill_in(0, len(line)), NormalDist()
-    distance = normal.inv_cdf(min(max(auc, 0.5 + variance**0.5), 0.9999))
-    return math.log(distance), min(variance / (normal.pdf(distance) * distance) ** 2, 0.25)
+    return log_distance(*line.skill_in(0, len(line))) if len(line.edges) > 1 else (math.nan, math.nan)
 
 
 def _was_mended(odd: Days, rest: Days, later: Timeline, is_lasting: bool) -> bool:

@@ -22,12 +22,7 @@ class _Shortfall:
 
     def __init__(self, line: Timeline) -> None:
         self.risks, self.spread = line.risks()
-        sums = (
-            line.support[:, 1],
-            line.foretold(self.risks),
-            line.support.sum(axis=1),
-            line.level_squares,
-        )
+        sums = line.support[:, 1], line.foretold(self.risks), line.support.sum(axis=1), line.level_squares
         self._sums = RunningSums(np.stack(sums, axis=1))
 
     def shares(self, start: Array | int, end: Array | int) -> tuple[Array, Array, Array]:
@@ -37,10 +32,8 @@ class _Shortfall:
 
     def compare(self, start: Array | int, end: Array | int, first: int = 0) -> tuple[Array, Array, Array]:
         """The share seen, the share expected, and how many standard errors the first falls short."""
-        (usual, usually_foretold, earlier), (seen, foretold, size) = (
-            self.shares(first, start),
-            self.shares(start, end),
-        )
+        usual, usually_foretold, earlier = self.shares(first, start)
+        seen, foretold, size = self.shares(start, end)
         # Scores that rise don't make positives missing.
         expected = usual * np.minimum(divide(foretold, usually_foretold), 1)
         (angle, variance), (wanted, _) = arcsine(seen, size), arcsine(expected, size)
@@ -60,17 +53,11 @@ def unripe(line: Timeline, ledger: Ledger) -> Iterator[Episode]:
     start = at + 1
     rates, foretold, sizes = shortfall.shares(np.arange(start), np.arange(start) + 1)
     noise = math.sqrt(dispersion(rates - foretold, foretold * (1 - foretold) / sizes))
-    figures = {
-        "metric": "base_rate",
-        "period": line.first_day(start),
-        "value": seen[at],
-        "reference": expected[at],
-    }
+    figures = {"period": line.first_day(start), "value": seen[at], "reference": expected[at]}
     p_value = searched(z[at] / noise, int(is_known.sum()))
     matters = bool(is_short[at]) and not _is_over(line, shortfall, start)
-    if not ledger.test("outcomes_short", p_value, matters, **figures) or _is_real(
-        line, shortfall, start, ledger
-    ):
+    is_clear = ledger.test("outcomes_short", p_value, matters, metric="base_rate", **figures)
+    if not is_clear or _is_real(line, shortfall, start, ledger):
         return
     # The clearest stretch leaves out the start of a gradual tail.
     while start > 1 and is_known[start - 2]:
@@ -91,10 +78,8 @@ def _is_over(line: Timeline, shortfall: _Shortfall, start: int) -> bool:
     seen, foretold, size = shortfall.shares(starts, ends)
     low, low_foretold, low_size = shortfall.shares(np.full_like(starts, start), starts)
     usual, usually_foretold, _ = shortfall.shares(0, start)
-    (angle, variance), (was, was_variance) = (
-        arcsine(seen, size),
-        arcsine(low * np.minimum(divide(foretold, low_foretold), 1), low_size),
-    )
+    angle, variance = arcsine(seen, size)
+    was, was_variance = arcsine(low * np.minimum(divide(foretold, low_foretold), 1), low_size)
     is_back = divide(seen, foretold) > (1 - LEAST_RELATIVE_CHANGE) * usual / usually_foretold
     return bool((is_back & (angle - was > 3 * np.sqrt(variance + was_variance))).any())
 

@@ -34,11 +34,13 @@ def missing(days: Days, ledger: Ledger) -> Iterator[Episode]:
         z = float(share_z(usual, sizes[1], during, sizes[0])[0]) / math.sqrt(unrest * gap.overlap_with(days))
         found = gap.episode("scores_missing", "scored_share", usual[0], during[0], final)
         p_value = searched(z, math.comb(len(gap) + len(days) + 1, 2))
-        if not ledger.test(
-            "scores_missing", p_value, period=found.first_day, value=during[0], reference=usual[0]
-        ):
+        if not _is_clear(ledger, "scores_missing", p_value, found):
             return
         yield replace(found, since=None)  # The rows that did get a score are as good as ever.
+
+
+def _is_clear(ledger: Ledger, test: str, p_value: float, found: Episode) -> bool:
+    return ledger.test(test, p_value, period=found.first_day, value=found.during, reference=found.before)
 
 
 def _emptiest(days: Days) -> tuple[int, int, float]:
@@ -73,7 +75,7 @@ def stuck(days: Days, metric: str, ledger: Ledger) -> Iterator[Episode]:
             tie = min(tie, 0.5)
         p_value = min(1.0, len(days) * max(tie, 0) ** (run.size - 1))
         found = run.episode("scores_stuck", metric, rest.mean, value, days.lasts[-1])
-        if ledger.test("scores_stuck", p_value, period=found.first_day, value=value, reference=rest.mean):
+        if _is_clear(ledger, "scores_stuck", p_value, found):
             yield found
 
 
@@ -87,9 +89,7 @@ def hardened(days: Days, code: str, ledger: Ledger) -> Iterator[Episode]:
         hard = 1 - 4 * (rest.sums.sum() - rest.squares.sum()) / rest.size
         found = run.episode(code, "hard", rest.mean, run.mean, days.lasts[-1])
         p_value = min(1.0, len(days) * max(hard, 0) ** run.size)
-        if ledger.test(
-            "scores_rescaled", p_value, period=found.first_day, value=run.mean, reference=rest.mean
-        ):
+        if _is_clear(ledger, "scores_rescaled", p_value, found):
             yield found
 
 

@@ -62,13 +62,12 @@ def _told(line: Timeline, ledger: Ledger) -> Episode:
         return later if later.code != "steady" else replace(told, code="steady", since=told.first_day)
     back = line.first_day(end)
     later = _after(line, np.r_[:start, end : len(line)], ledger)
+    since = max(back, later.since or back)
     if not later.is_fall:
-        return replace(
-            told, code="recovered", last_day=line.last_day(end), since=max(back, later.since or back)
-        )
+        return replace(told, code="recovered", last_day=line.last_day(end), since=since)
     if later.code == "period_drop" and later.first_day == back:  # It came only part of the way back.
         return replace(later, first_day=told.first_day, during=line.skill_in(start, len(line))[0])
-    return replace(later, since=max(back, later.since or back))
+    return replace(later, since=since)
 
 
 def _after(line: Timeline, keep: Array | slice, ledger: Ledger) -> Episode:
@@ -93,24 +92,15 @@ def _best_shape(line: Timeline, ledger: Ledger) -> _Shape | None:
     shapes = [step("step", blocks, falls >= LEAST_GAP), step("rise", -blocks, -falls >= LEAST_GAP)]
     if len(blocks) > 2:
         dip = blocks.dip()
-        shapes += [
-            _slide(blocks, 0, 0),
-            shape("dip", dip, price + _price_of_recovery(len(blocks) - dip.start)),
-        ]
-    verdicts = [
-        ledger.test(
-            one.code,
-            one.stretch.p_value,
-            one.matters,
-            metric=line.metric,
-            period=line.first_day(line.edges[one.stretch.start]),
-            value=one.during,
-            reference=one.before,
-        )
-        for one in shapes
-    ]
-    clear = {one.code for one, is_clear in zip(shapes, verdicts, strict=True) if is_clear}
-    if not clear:
+        shapes.append(_slide(blocks, 0, 0))
+        shapes.append(shape("dip", dip, price + _price_of_recovery(len(blocks) - dip.start)))
+
+    def is_clear(one: _Shape) -> bool:
+        day = line.first_day(line.edges[one.stretch.start])
+        figures = {"metric": line.metric, "period": day, "value": one.during, "reference": one.before}
+        return ledger.test(one.code, one.stretch.p_value, one.matters, **figures)
+
+    if not (clear := {one.code for one in shapes if is_clear(one)}):
         return None
     # Once something has clearly happened, the best fit names it.
     late = range(1, len(blocks) - _SHORTEST_LATE_SLIDE)

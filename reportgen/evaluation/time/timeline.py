@@ -10,8 +10,9 @@ import polars as pl
 
 from reportgen.evaluation.clusters import overlap
 from reportgen.evaluation.clusters.sums import effect
+from reportgen.evaluation.figures.metric_intervals import auc_spreads
 from reportgen.evaluation.reduction.breakdown import Breakdown
-from reportgen.evaluation.scores.top_list import list_ends
+from reportgen.evaluation.scores.top_list import in_bands, list_ends
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array, Runs, divide
 from reportgen.metrics.score_table import ScoreTable
@@ -33,11 +34,6 @@ def band_cuts(whole: ScoreTable) -> Array:
 
 def last_days(periods: Array, every: str) -> Array:
     return (pl.Series(periods).dt.offset_by(LENGTHS[every]) - timedelta(1)).to_numpy()
-
-
-def auc_spreads(found: Breakdown) -> Array:
-    """DeLong's two components, for each group."""
-    return np.stack([found.measures["negative_spread"], found.measures["positive_spread"]], axis=1)
 
 
 @frozen
@@ -62,11 +58,10 @@ class Timeline:
     def of(cls, found: Breakdown, table: ScoreTable | None, cuts: Array | None) -> Self:
         tally, firsts = found.tally, np.array(found.labels["period"], dtype="datetime64[D]")
         if table and cuts is not None:
-            metric, skills, spreads = "auc", found.measures["auc"][:, None], auc_spreads(found)
-            bands = _banded(table, cuts, len(firsts))
+            metric, skills, spreads = "auc", found.measures["auc"][:, None], auc_spreads(found.measures)
+            bands = in_bands(table, cuts, len(firsts))
         else:
-            skills = divide(tally["weight"].diagonal(axis1=1, axis2=2), tally.support)
-            metric, bands = "balanced_accuracy", tally["weight"]
+            metric, skills, bands = "balanced_accuracy", tally.recalls, tally["weight"]
             spreads = skills * (1 - skills) * divide(tally.effective, np.maximum(tally.effective - 1, 0))
         measures, squares = found.measures, tally["weight2"].sum(axis=2)
         effects = np.ones_like(squares) * tally.effects * np.reshape(overlap.of(measures, "skill"), (-1, 1))
@@ -148,10 +143,9 @@ class Timeline:
         # A period with one class alone has no AUC, and adds nothing to its block.
         counted = self.support.all(axis=1, keepdims=True) if self.metric == "auc" else True
         edges, support, squares = [len(self)], 0.0, 0.0
-        for index, (weight, weight2) in reversed(
-            list(enumerate(zip(self.support * counted, self.squares * counted, strict=True)))
-        ):
-            support, squares = support + weight, squares + weight2
+        weights, weights2 = self.support * counted, self.squares * counted
+        for index in reversed(range(len(self))):
+            support, squares = support + weights[index], squares + weights2[index]
             if ((support**2 >= ENOUGH * squares) & (squares > 0)).sum() >= 2:
                 edges.append(index)
                 support, squares = 0.0, 0.0
@@ -188,10 +182,3 @@ class Timeline:
     def foretold(self, risks: Array) -> Array:
         """The positives that each period's scores stand for, whatever their scale."""
         return np.asarray(self.bands.sum(axis=1) @ risks)
-
-
-def _banded(table: ScoreTable, cuts: Array, periods: int) -> Array:
-    cuts = np.append(np.full(1, -np.inf, cuts.dtype), cuts)
-    ladder = table.at(np.tile(cuts, periods), Runs(np.arange(periods + 1) * len(cuts)))
-    at_least = np.stack([side.at_least().reshape(periods, -1) for side in ladder.sides], axis=1)
-    return np.maximum(-np.diff(at_least, axis=2, append=0), 0)

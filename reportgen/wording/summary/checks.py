@@ -41,10 +41,8 @@ def check_lines(at: Standpoint) -> Iterator[CheckLine]:
         checks = [check for check in checks if (check.code, check.status) != ("weak_segments", "not_checked")]
     elif not (at.settings.by or at.settings.protected or at.results.every or at.is_stopped):
         # One line will do for both.
-        checks = [
-            *(check for check in checks if check.status != "not_checked"),
-            Check("plain", "not_checked"),
-        ]
+        checks = [check for check in checks if check.status != "not_checked"]
+        checks.append(Check("plain", "not_checked"))
     for check in checks:
         write = _WRITERS.get(check.code)
         if text := write(at, check) if write else at.w.say(_PLAIN.get(check.code, "")):
@@ -64,11 +62,8 @@ def _baselines(at: Standpoint, check: Check) -> str:
 
     if check.code == "baselines" and check.status == "passed":
         return w.say("It beats {baselines}.", baselines=w.listed(map(baseline, costs)))
-    return w.say(
-        "At its best, {model} doesn’t clearly beat {baseline}.",
-        model=w.name(at.lead),
-        baseline=baseline(next(iter(costs))),
-    )
+    cheapest = baseline(next(iter(costs)))
+    return w.say("At its best, {model} doesn’t clearly beat {baseline}.", model=at.model, baseline=cheapest)
 
 
 def _limits(at: Standpoint, check: Check) -> str:
@@ -81,16 +76,14 @@ def _limits(at: Standpoint, check: Check) -> str:
 
 
 def _same_cases(at: Standpoint, check: Check) -> str:
-    model = at.w.name(at.lead)
+    w, model = at.w, at.model
     if at.duel and (at.duel.facts["theirs"] is None or at.duel.facts["measure"] == "baseline"):
         return ""
     if at.results.description.paired:
-        return at.w.say(
+        return w.say(
             "Both models scored the same {cases}, and {model}’s lead is more than noise.", model=model
         )
-    return at.w.say(
-        "The {cases} were shared out at random, and {model}’s lead is more than noise.", model=model
-    )
+    return w.say("The {cases} were shared out at random, and {model}’s lead is more than noise.", model=model)
 
 
 def _unsegmented(at: Standpoint) -> str:
@@ -108,10 +101,8 @@ def _segments(at: Standpoint, check: Check) -> str:
     if check.status == "not_checked":
         return _unsegmented(at)
     if dearer := check.facts["dearer"]:
-        return w.say(
-            "It does worse than today for {segments}.",
-            segments=w.listed((w.segment(*key) for key in dearer), most=2),
-        )
+        segments = w.listed((w.segment(*key) for key in dearer), most=2)
+        return w.say("It does worse than today for {segments}.", segments=segments)
     if check.facts["saves_in_all"]:
         return w.say("It gains in every {columns} group that is large enough to judge.", columns=columns)
     return w.say("No {columns} group that is large enough to judge is clearly worse off.", columns=columns)
@@ -143,7 +134,7 @@ def _blind_spots(at: Standpoint, check: Check) -> str:
             "A search of {n} column found no blind spot in {model}.",
             "A search of {n} columns found no blind spot in {model}.",
             columns,
-            model=w.name(at.lead),
+            model=at.model,
         )
         spots = [f for f in at.findings if (f.code, f.model) == ("blind_spot", at.today.model)]
         if any(not spot.facts["may_leak"] for spot in spots):
@@ -188,11 +179,8 @@ def _fairness(at: Standpoint, check: Check) -> str:
             "Not settled: the impact ratio for {segment} is {ratio}, but it rests on too few {cases} "
             "to judge."
         )
-    return w.say(
-        message,
-        segment=w.segment(row["by"], row["segment"]),
-        ratio=w.figure("impact_ratio", row["impact_ratio"]),
-    )
+    ratio = w.figure("impact_ratio", row["impact_ratio"])
+    return w.say(message, segment=w.segment(row["by"], row["segment"]), ratio=ratio)
 
 
 def _scenario(at: Standpoint, check: Check) -> str:
@@ -246,9 +234,8 @@ def _limits_of_late(at: Standpoint, check: Check) -> str:
     if not (breaches := check.facts["breaches"]):
         return w.say("It also meets the limit in {latest}.", latest=latest)
     if check.status == "failed":
-        return w.say(
-            "In {latest} it breaks the limit, with {rates}.", latest=latest, rates=goals.broken(w, breaches)
-        )
+        rates = goals.broken(w, breaches)
+        return w.say("In {latest} it breaks the limit, with {rates}.", latest=latest, rates=rates)
     return w.say("In {latest} it is outside the limit by no more than noise.", latest=latest)
 
 

@@ -128,14 +128,9 @@ def _under_gates(at: Standpoint, gates: list[Statement], leading: Statement) -> 
     if first.facts["check"].code == "broken_scores" and first.model == leading.model:
         return replace(leading, headline=headline)
     why = [first.text, *([w.sentence(leading.headline)] if at.is_stopped else []), leading.text]
-    action = (
-        leading.action
-        if at.is_stopped
-        else first.action
-        if at.action == "keep"
-        else f"{first.action} {leading.action}"
-    )
-    return replace(first, headline=headline, text=" ".join(why), action=action)
+    todo = [] if at.is_stopped else [first.action]
+    todo += [] if at.action == "keep" else [leading.action]
+    return replace(first, headline=headline, text=" ".join(why), action=" ".join(todo))
 
 
 def _worth_knowing(at: Standpoint) -> tuple[Statement, ...]:
@@ -144,43 +139,28 @@ def _worth_knowing(at: Standpoint) -> tuple[Statement, ...]:
     told.append(at.moved_with_cause)
     said = {(finding.code, finding.model) for finding in told if finding}
 
-    if at.duel and (at.holds_back_switch or at.step in ("flag_all", "flag_none")):
+    if at.duel and (at.holds_back_switch or at.sets_model_aside):
         said |= {(at.duel.code, at.duel.model), ("different_cases", None)}
     rivals = (at.duel.facts["model"], at.duel.facts["other"]) if at.duel else ()
+    scenarios = None, at.results.scenario
 
     def matters(f: Statement) -> bool:
         if f.code == "adverse_impact":  # It needs no outcomes, and may be of a model on its way out.
             return at.action not in ("fix_scores", "keep")
-        if (
-            f.code in _SHOWN_ANYWAY
-            or (f.code, f.model) in said
-            or f.scenario not in (None, at.results.scenario)
-        ):
+        if f.code in _SHOWN_ANYWAY or (f.code, f.model) in said or f.scenario not in scenarios:
             return False
-        if at.is_stopped:  # Figures from data that can't be believed support no other claim.
-            return (
-                f.code != at.cause.code and (f.severity == "critical" or f.code == "rows_excluded")
-                if at.cause
-                else False
-            )
+        if at.is_stopped and at.cause:  # Figures from data that can't be believed support no other claim.
+            return f.code != at.cause.code and (f.severity == "critical" or f.code == "rows_excluded")
         if f.model not in (at.lead, None):
-            return (
-                f.severity == "critical"
-                or f.code in _ABOUT_THE_CHOICE
-                or (f.model in rivals and f.is_bad and bool(f.period))
-            )
+            has_faltered = f.model in rivals and f.is_bad and bool(f.period)
+            return f.severity == "critical" or f.code in _ABOUT_THE_CHOICE or has_faltered
         return f.is_bad or f.interest > 0
 
+    def rank(f: Statement) -> tuple[int, ...]:
+        return f.code != "adverse_impact", f is not at.duel, min(SEVERITIES.index(f.severity), 2), -f.interest
+
     kinds: dict[str, list[Statement]] = {}
-    for f in sorted(
-        filter(matters, at.findings),
-        key=lambda f: (
-            f.code != "adverse_impact",
-            f is not at.duel,
-            min(SEVERITIES.index(f.severity), 2),
-            -f.interest,
-        ),
-    ):
+    for f in sorted(filter(matters, at.findings), key=rank):
         kinds.setdefault(f.code, []).append(f)
     return tuple(_with_count(at, *group) for group in list(kinds.values())[:_MOST_ASIDES])
 
@@ -205,24 +185,22 @@ def _with_count(at: Standpoint, first: Statement, *more: Statement) -> Statement
 
 
 def _charts(at: Standpoint) -> tuple[ChartChoice, ...]:
-    results, row, cause = at.results, at.results.whole(at.lead), at.cause
+    results, row, cause = at.results, at.row, at.cause
     evidence = _CHARTS_FOR_CAUSE.get(cause.code, ()) if cause else ()
     names: tuple[str, ...] = _CHARTS_FOR_GOAL.get(results.goal, ("cost", "roc"))
     if not results.is_binary:
         classes = len(results.description.classes)
         names = ("classes", "class_roc" if row["auc"] is not None and classes <= 6 else "rates")
         names = names if classes <= _MOST_CLASSES else ("rates",)
+    elif row["auc"] is None and row["accuracy"] is None:
+        names = ("scores",)
     elif row["auc"] is None:
-        names = (
-            ("scores",)
-            if row["accuracy"] is None
-            else ("policies" if results.scenario else "confusion", "rates")
-        )
+        names = ("policies" if results.scenario else "confusion", "rates")
     elif at.is_stopped or (cause and cause.code == "no_signal"):
         names = ("scores", "roc")
     elif at.action == "settle_goals":  # A chart for one of the goals would seem to choose it.
         names = ("trade_off", "roc")
-    elif results.scenario and results.goal != "cost" and not at.advice.facts.get("fills_list"):
+    elif results.scenario and results.goal != "cost" and not at.fills_list:
         names = ("cost", names[0] if results.goal == "limit" else "roc")
     chosen = [ChartChoice(name, at.lead, cause.by if cause else None) for name in evidence]
     if not (evidence and at.is_stopped):
@@ -254,18 +232,13 @@ def _scope(at: Standpoint) -> str:
             size = w.say("{size}, including {part} ({share})", **fields)
     else:
         size = w.say_n("{size} in {n} class", "{size} in {n} classes", description.class_count, size=size)
-    parts = [size if description.paired else w.say("{size} for {model}", size=size, model=w.name(at.lead))]
+    parts = [size if description.paired else w.say("{size} for {model}", size=size, model=at.model)]
     parts += _held_out(at)
     if results.models[1:]:
         parts.append(w.say("{n} models", n=len(results.models)))
     if days := results.span:
         parts.append(w.day(days[0]) if days[0] == days[1] else w.span(*map(w.day, days)))
     for column, values in description.filters.items():
-        parts.append(
-            w.say(
-                "{column} {values} only",
-                column=shorten(clean(column), 30),
-                values=w.listed(map(w.label, values), most=3),
-            )
-        )
+        listed = w.listed(map(w.label, values), most=3)
+        parts.append(w.say("{column} {values} only", column=shorten(clean(column), 30), values=listed))
     return " · ".join(parts)

@@ -51,73 +51,54 @@ def key_figures(at: Standpoint, table: SideBySide | None) -> tuple[KeyFigure, ..
         row = at.whole.whole(at.lead)
         if not at.whole.is_binary:
             return (KeyFigure(w.count(row["n"]), w.say("{Cases} scored"), ""),)
-        return (
-            KeyFigure(
-                w.count(row["positives"]),
-                w.say("{Positives} in the data"),
-                w.say("out of {size}", size=w.cases(row["n"])),
-            ),
-        )
+        among = w.say("out of {size}", size=w.cases(row["n"]))
+        return (KeyFigure(w.count(row["positives"]), w.say("{Positives} in the data"), among),)
     main = next((place for place, column in enumerate(table.columns) if column.is_advised), 0)
     other = 0 if main else min(1, len(table.columns) - 1)
     lines = [table.rows[-1], *table.rows[:-1]] if at.settings.cost and not at.is_stopped else table.rows
     lines = [(label, cells) for label, cells in lines if cells[main] != DASH]
-    title = table.columns[other].title
-    return tuple(
-        KeyFigure(
-            cells[main],
-            label,
-            w.say("{Title}: {value}", title=title, value=cells[other]) if other != main else "",
-        )
-        for label, cells in lines[:3]
-    )
+
+    def beside(cells: list[str]) -> str:
+        title = table.columns[other].title
+        return w.say("{Title}: {value}", title=title, value=cells[other]) if other != main else ""
+
+    return tuple(KeyFigure(cells[main], label, beside(cells)) for label, cells in lines[:3])
 
 
 def side_by_side(at: Standpoint) -> SideBySide | None:
     if at.action in DATA_ACTIONS:
         return _evidence(at)
-    columns = [
-        (heading, one) for heading, one in _columns(at) if one.flagged is not None or not at.results.is_binary
-    ]
+    is_binary = at.results.is_binary
+    columns = [(heading, one) for heading, one in _columns(at) if one.flagged is not None or not is_binary]
     if not columns:
         return None
-    decisions, notes = [decision for _, decision in columns], []
+    decisions = [decision for _, decision in columns]
+    lines = [*(_two_classes if is_binary else _many_classes)(at, decisions), *_money(at, decisions)]
+    return SideBySide([heading for heading, _ in columns], lines, " ".join(_notes(at, decisions)))
+
+
+def _notes(at: Standpoint, decisions: list[Decision]) -> Iterator[str]:
     w, cases = at.w, decisions[0].cases
+    size = w.cases(cases)
     if any(abs(decision.cases - cases) > 1e-9 * cases for decision in decisions):
-        notes.append(
-            w.say(
-                "The models met different {cases}, so the counts are scaled to {size}.", size=w.cases(cases)
-            )
-        )
+        yield w.say("The models met different {cases}, so the counts are scaled to {size}.", size=size)
     elif at.settings.top and at.results.every:
-        notes.append(
-            w.say("The figures add up the lists of all the periods, which cover {size}.", size=w.cases(cases))
-        )
+        yield w.say("The figures add up the lists of all the periods, which cover {size}.", size=size)
     elif at.settings.cost:
-        notes.append(w.say("The amounts are totals for these {size}.", size=w.cases(cases)))
-    if (
-        at.settings.cost
-        and at.advised
-        and at.advised.threshold is not None
-        and not at.results.is_tuned_elsewhere
-    ):
-        notes.append(w.say("The advised amount allows for luck in choosing the cut-off; the counts don’t."))
-    lines = [
-        *(_two_classes(at, decisions) if at.results.is_binary else _many_classes(at, decisions)),
-        *_money(at, decisions),
-    ]
-    return SideBySide([heading for heading, _ in columns], lines, " ".join(notes))
+        yield w.say("The amounts are totals for these {size}.", size=size)
+    is_tuned_here = at.advised and at.advised.threshold is not None and not at.results.is_tuned_elsewhere
+    if at.settings.cost and is_tuned_here:
+        yield w.say("The advised amount allows for luck in choosing the cut-off; the counts don’t.")
 
 
 def _how(at: Standpoint, decision: Decision, is_today: bool = False) -> str:
     """`logistic, default cut-off 0.5`."""
     w, model = at.w, decision.model
     if model is None:
-        return w.baseline(
-            "naive" if decision.flagged is None else "flag_all" if decision.flagged else "flag_none"
-        )
+        policy = "naive" if decision.flagged is None else "flag_all" if decision.flagged else "flag_none"
+        return w.baseline(policy)
     parts = [w.model(model)] if at.results.models[1:] else []
-    if decision is at.advised and at.advice.facts.get("fills_list"):
+    if decision is at.advised and at.fills_list:
         parts.append(goals.top_list(w))
     elif is_today and decision.threshold is not None and not w.is_stated(model):
         parts.append(w.say("default cut-off {value}", value=w.exact(decision.threshold)))
@@ -134,10 +115,8 @@ def _columns(at: Standpoint) -> Iterator[tuple[Heading, Decision]]:
         yield Heading(title, _how(at, at.advised), is_advised=True), at.advised
     for place, decision in enumerate(advice.alternatives):
         if "numbers" in advice.facts:
-            title = w.say(
-                "Best for {scenario}",
-                scenario=goals.scenario(w, at.settings.cost[advice.facts["numbers"][place]].name),
-            )
+            cost = at.settings.cost[advice.facts["numbers"][place]]
+            title = w.say("Best for {scenario}", scenario=goals.scenario(w, cost.name))
         elif "limits" in advice.facts:
             name = advice.facts["limits"][place]
             title = w.say("{Limit}", limit=goals.top_list(w) if name == "top" else goals.limits(w, [name]))
@@ -162,10 +141,8 @@ def _baselines(at: Standpoint) -> Iterator[tuple[Heading, Decision]]:
     cells = {"flag_none": (0, 0, positives, negatives), "flag_all": (positives, negatives, 0, 0)}
     naive = "flag_all" if row["naive_class"] == results.description.positive else "flag_none"
     for policy in cells if at.settings.cost else [naive]:
-        yield (
-            Heading(w.say("No model"), w.baseline(policy)),
-            Decision(None, None, *cells[policy], row["n"], costs(policy)),
-        )
+        decision = Decision(None, None, *cells[policy], row["n"], costs(policy))
+        yield Heading(w.say("No model"), w.baseline(policy)), decision
 
 
 def _shares(at: Standpoint, values: list[float | None]) -> list[str]:
@@ -203,10 +180,8 @@ def _two_classes(at: Standpoint, decisions: list[Decision]) -> Iterator[Line]:
 def _many_classes(at: Standpoint, decisions: list[Decision]) -> Iterator[Line]:
     w = at.w
     naive = None if at.settings.cost else at.figures(at.today)["naive_accuracy"]
-    yield (
-        w.say("{Cases} in the right class"),
-        _shares(at, [at.figures(one)["accuracy"] if one.model else naive for one in decisions]),
-    )
+    right = [at.figures(one)["accuracy"] if one.model else naive for one in decisions]
+    yield w.say("{Cases} in the right class"), _shares(at, right)
     hardest = [one.model and hardest_class(at.results, one.model) for one in decisions]
     if any(hardest):
         found = _shares(at, [row["recall"] if row else None for row in hardest])
@@ -226,20 +201,13 @@ def _money(at: Standpoint, decisions: list[Decision]) -> Iterator[Line]:
         sign = -1 if is_profit else 1
         cells = [w.money(sign * amount) for amount in amounts]
         if at.advised and at.advised.model:  # What to expect of it, which the cases that chose it flatter.
-            expected = (
-                amounts[0] - at.advice.saving
-                if at.advice.saving is not None
-                else at.advice.facts["expected_cost"]
-            )
-            cells[-1] = w.say("about {amount}", amount=w.rough_money(sign * expected, like=at.advice.saving))
-        if numbers:
-            name = goals.scenario(w, cost.name)
-            yield (
-                w.say("Profit under {name}", name=name)
-                if is_profit
-                else w.say("Cost under {name}", name=name),
-                cells,
-            )
+            saving = at.advice.saving
+            expected = at.advice.facts["expected_cost"] if saving is None else amounts[0] - saving
+            cells[-1] = w.say("about {amount}", amount=w.rough_money(sign * expected, like=saving))
+        if numbers and is_profit:
+            yield w.say("Profit under {name}", name=goals.scenario(w, cost.name)), cells
+        elif numbers:
+            yield w.say("Cost under {name}", name=goals.scenario(w, cost.name)), cells
         elif is_profit:
             yield w.say("Profit"), cells
         else:
@@ -253,9 +221,8 @@ def _evidence(at: Standpoint) -> SideBySide | None:
         return None
     periods = rows(at.whole.activity, model=cause.model)
     first = next(place for place, row in enumerate(periods) if row["period"] == cause.period)
-    shown = [
-        periods[place] for place in sorted({max(first - 2, 0), max(first - 1, 0), first, len(periods) - 1})
-    ]
+    places = sorted({max(first - 2, 0), max(first - 1, 0), first, len(periods) - 1})
+    shown = [periods[place] for place in places]
     notes = [w.say("Each column is one week, from that day.")] if at.whole.every == "week" else []
     if periods[first + 2 :]:
         notes.append(w.say("Of the periods at fault, only the first and the latest are shown."))
@@ -273,11 +240,9 @@ def _evidence(at: Standpoint) -> SideBySide | None:
         for key in _EVIDENCE[cause.code]
         if any(row[key] is not None for row in shown)
     ]
-    columns = [
-        Heading(
-            w.period(row["period"], short=True), w.say("at fault") if is_late else w.say("before"), is_late
-        )
-        for row in shown
-        for is_late in [row["period"] >= cause.period]
-    ]
+    columns = []
+    for row in shown:
+        is_late = row["period"] >= cause.period
+        subtitle = w.say("at fault") if is_late else w.say("before")
+        columns.append(Heading(w.period(row["period"], short=True), subtitle, is_late))
     return SideBySide(columns, lines, " ".join(notes))

@@ -12,17 +12,10 @@ def worth(at: Standpoint) -> str:
         return w.say("As it stands, nothing that the data can show: guessing at random would do as well.")
     row, size = at.figures(decision), w.cases(at.today.cases)
     if advice.saving and advice.saving > 0:
-        text = w.say(
-            "About {amount} more than today’s decisions, on {size}.",
-            amount=w.rough_money(advice.saving),
-            size=size,
-        )
-        if advice.saving_per_year:
-            return (
-                text
-                + " "
-                + w.say("That is about {amount} a year.", amount=w.rough_money(advice.saving_per_year))
-            )
+        amount = w.rough_money(advice.saving)
+        text = w.say("About {amount} more than today’s decisions, on {size}.", amount=amount, size=size)
+        if yearly := advice.saving_per_year:
+            text += " " + w.say("That is about {amount} a year.", amount=w.rough_money(yearly))
         return text
     if decision.cost is not None:
         baseline = at.results.baseline(row["model"], at.results.scenario)
@@ -59,22 +52,19 @@ def worth(at: Standpoint) -> str:
 
 
 def certainty(at: Standpoint) -> str:
-    w, row = at.w, at.results.whole(at.lead)
+    w, row = at.w, at.row
     if at.action == "collect_more":
         return w.say("Not sure at all: there are too few {cases} of one kind or another to judge.")
     if at.is_stopped:
-        return w.say(
-            "Until this is cleared up, the figures for {model} can’t be relied on.", model=w.name(at.lead)
-        )
+        return w.say("Until this is cleared up, the figures for {model} can’t be relied on.", model=at.model)
     parts = [w.say("This rests on {size}.", size=w.sample(at.lead))]
-    metric = next(
-        (key for key in ("top_recall", "auc", "recall", "accuracy") if row[f"{key}_low"] is not None), None
+    with_interval = (
+        key for key in ("top_recall", "auc", "recall", "accuracy") if row[f"{key}_low"] is not None
     )
     if (least := at.advice.facts.get("least_saving", 0)) > 0:
-        parts.append(
-            w.say("With 95% confidence, the gain is at least about {amount}.", amount=w.rough_money(least))
-        )
-    elif metric:
-        fields = {"model": w.name(at.lead), "metric": w.metric(metric).name, "span": w.interval(metric, row)}
+        amount = w.rough_money(least)
+        parts.append(w.say("With 95% confidence, the gain is at least about {amount}.", amount=amount))
+    elif metric := next(with_interval, None):
+        fields = {"model": at.model, "metric": w.metric(metric).name, "span": w.interval(metric, row)}
         parts.append(w.say("With 95% confidence, {model}’s {metric} is {span}.", **fields))
     return " ".join([*parts, w.say("It all assumes that future {cases} resemble these.")])

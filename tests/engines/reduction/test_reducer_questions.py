@@ -77,7 +77,7 @@ def test_a_crosstab_of_many_classes_is_the_confusion_matrix(engine):
     for reducer in in_memory(frame, **settings), in_engine(engine, frame, **settings):
         (model,), classes = reducer.plan.description.models, reducer.plan.description.classes
         found = reducer.crosstab([(model, lambda ns: ns.col("predicted"))], Grouping())
-        counted = {(classes[actual], classes[said]): count for actual, said, count in found.iter_rows()}
+        counted = {(classes[actual], classes[said]): count for actual, said, count, *_ in found.iter_rows()}
         assert counted == {(y, said): n for y, said, n in frame.group_by("y", "said").len().iter_rows()}
 
 
