@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from reportgen.charts.kinds import ChartKind
 from reportgen.charts.kinds.row_chart import RowMark, RowPanel, reach, row_chart
 from reportgen.charts.layout import axes
@@ -11,7 +9,6 @@ from reportgen.charts.layout.plot import Entry, Plot
 from reportgen.charts.view import FULL, View
 from reportgen.evaluation.tables import Row, rows
 from reportgen.messages import N_
-from reportgen.statistics import wilson
 from reportgen.wording.findings.explored import condition, group_name
 
 _MOST_CHANGES = 6
@@ -33,18 +30,18 @@ def blind_spots(view: View) -> Plot | None:
 def _parts(view: View, spot: Row) -> Iterator[tuple[str, RowMark]]:
     """The whole group or, where its scores tell too little apart, its two halves."""
     w, name = view.words, group_name(view.words, spot)
-    whole, upper = (np.array([spot[f"expected{end}"], spot[f"observed{end}"]]) for end in ("", "_upper"))
-    parts = {name: (whole, 1.0)}
+    parts = {"": (name, spot["expected"], spot["observed"])}
     if spot["kind"] == "overconfident":
+        upper = spot["expected_upper"], spot["observed_upper"]
+        lower = spot["expected"] - upper[0], spot["observed"] - upper[1]
         parts = {
-            w.say("{group}: higher scores", group=name): (upper, 0.5),
-            w.say("{group}: lower scores", group=name): (whole - upper, 0.5),
+            "_upper": (w.say("{group}: higher scores", group=name), *upper),
+            "_lower": (w.say("{group}: lower scores", group=name), *lower),
         }
-    for label, (counts, part) in parts.items():
-        expected, observed = (counts / (spot["n"] * part)).clip(0, 1)
-        low, high = wilson(observed, np.array([spot["effective_n"] * part]))
-        mark = _mark(view, label, float(expected), float(observed))
-        yield label, mark._replace(low=float(low[0]), high=float(high[0]))
+    for part, (label, *counts) in parts.items():
+        expected, observed = (min(max(count * len(parts) / spot["n"], 0), 1) for count in counts)
+        mark = _mark(view, label, expected, observed)
+        yield label, mark._replace(low=spot[f"low{part}"], high=spot[f"high{part}"])
 
 
 @ChartKind("column_changes", N_("The explored columns that moved"), has_few_rows=True)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 import narwhals as nw
+import numpy as np
 import polars as pl
 
 from reportgen.evaluation.comparisons.departures import Scores
@@ -19,7 +20,7 @@ from reportgen.evaluation.explore.suspects import KEYS, Suspect, Suspects
 from reportgen.evaluation.frames import Piece, tested
 from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.sources.predictions import Model
-from reportgen.statistics import ALPHA, two_sided, z_for
+from reportgen.statistics import ALPHA, two_sided, wilson, z_for
 
 MOST = 5  # For each model.
 # Of suspects that are tried against the clusters, in one pass and in one round.
@@ -119,6 +120,7 @@ class _Search:
         names = [(self._columns[at].name, self._columns[at].label(*run)) for at, *run in spot.conditions]
         own = self._classes[row["class"]].within(spot.holds(self._columns))
         binned = own.binned().used
+        upper = mending.upper_half(own.claims, binned)
         effect = float(residuals.variance(0)[0]) / row["spread0"] * verdict.clustering
         return {
             "model": self._model.name,
@@ -128,10 +130,22 @@ class _Search:
             **{key: row[key] for key in ("kind", "n", "expected", "observed")},
             "effect": row["effect"] * (1 if spot.kind == "more_positives" else -1),
             "effective_n": row["n"] / effect,
-            **mending.upper_half(own.claims, binned),
+            **upper,
+            **_intervals(row["observed"], upper["observed_upper"], row["n"], effect),
             "worth": mending.worth(own, binned),
             **tested("blind_spots", two_sided(verdict.z), self._tests),
         }
+
+
+def _intervals(observed: float, upper: float, cases: float, effect: float) -> dict[str, float]:
+    """Of the share of positives in a group and in each of its halves, under a design effect."""
+    sizes = cases * np.array([1, 0.5, 0.5])
+    ends = wilson((np.array([observed, upper, observed - upper]) / sizes).clip(0, 1), sizes / effect)
+    return {
+        end + part: value
+        for end, values in zip(("low", "high"), ends, strict=True)
+        for part, value in zip(("", "_upper", "_lower"), values.tolist(), strict=True)
+    }
 
 
 def _choices(standing: pl.DataFrame) -> dict[int, list[Places]]:

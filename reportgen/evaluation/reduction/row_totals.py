@@ -16,6 +16,8 @@ from reportgen.sources.predictions import CLUSTER
 
 Key = tuple[nw.Expr, int]  # Whole numbers with no null, and a number that they are all below.
 
+_BATCH = 1 << 16
+
 
 def packed(keys: Sequence[Key]) -> Key:
     """As one number, in which the last key counts fastest."""
@@ -50,21 +52,27 @@ class RowTotals:
     def by(self, keys: Sequence[Key], sums: Mapping[str, nw.Expr]) -> dict[str, Array]:
         """Each sum, with an axis for each key. No value may be null."""
         key, size = packed(keys)
-        totals, found = self._grouped(key, size, sums), np.zeros((len(sums), size))
-        if len(totals):
-            found[:, totals["key"].to_numpy()] = totals.select(*sums).to_numpy().T
+        found = self._summed(key, size, sums)
         return dict(zip(sums, found.reshape(len(sums), *(size for _, size in keys)), strict=True))
 
-    def _grouped(self, key: nw.Expr, size: int, sums: Mapping[str, nw.Expr]) -> pl.DataFrame:
-        values = self._rows.with_columns(key=key, **sums).select("key", *sums)
-        return self.backend.collect(values.group_by("key").agg(nw.col(*sums).sum()))
+    def _summed(self, key: nw.Expr, size: int, sums: Mapping[str, nw.Expr]) -> Array:
+        """In row order. The last bits of Polars' grouped sums vary, and a report's bytes must not."""
+        values: pl.LazyFrame = self._rows.with_columns(key=key, **sums).select("key", *sums).to_native()
+        found = np.zeros((len(sums), size))
+        for batch in values.collect_batches(chunk_size=_BATCH):
+            places = batch["key"].to_numpy().astype(np.intp)
+            for totals, name in zip(found, sums, strict=True):
+                np.add.at(totals, places, batch[name].cast(pl.Float64).to_numpy())
+        return found
 
     def over_clusters(self, sums: Mapping[str, nw.Expr], terms: Mapping[str, nw.Expr]) -> dict[str, float]:
-        """The `terms`, which read a cluster's `sums` by name, added up over the clusters."""
+        """The `terms`, which read a cluster's `sums` by name, added up over the clusters.
 
-        def totals(rows: Frame) -> Frame:
-            clusters = rows.with_columns(**sums).group_by(CLUSTER).agg(nw.col(*sums).sum())
-            return clusters.with_columns(**terms).select(nw.col(*terms).sum())
-
-        found = self.backend.collect(self.backend.by_key(CLUSTER, totals, self._rows))
-        return found.cast(pl.Float64).sum().row(0, named=True)
+        A term must be zero where the sums are.
+        """
+        last = self.backend.collect(self._rows.select(nw.col(CLUSTER).max())).item()
+        clusters = pl.DataFrame(
+            dict(zip(sums, self._summed(nw.col(CLUSTER), (last or 0) + 1, sums), strict=True))
+        )
+        each = RowTotals(nw.from_native(clusters.lazy()))
+        return {name: float(total) for name, total in each.by([], terms).items()}

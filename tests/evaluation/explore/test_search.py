@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 from scipy.special import expit, logit, softmax
+from statsmodels.stats.proportion import proportion_confint
 
 from benchmarks.explored import Design
 from reportgen.errors import InputError
@@ -220,3 +221,21 @@ def test_a_flaw_heads_the_page_only_with_a_share_of_the_cases_or_of_the_harm(
     assert found.advice.action == "keep"
     assert page.headline.startswith("Keep the model as it is") != is_headline
     assert "“old”" in page.worth_knowing[0].text and "“old”" in page.advice[1]
+
+
+def test_a_spot_has_wilson_s_intervals_for_itself_and_its_halves():
+    for spot in explored(two_blind_spots()).blind_spots.rows(named=True):
+        upper = spot["observed_upper"]
+        parts = {"": (spot["observed"], 1), "_upper": (upper, 0.5), "_lower": (spot["observed"] - upper, 0.5)}
+        for part, (positives, share) in parts.items():
+            size = spot["effective_n"] * share
+            ends = proportion_confint(positives / (spot["n"] * share) * size, size, method="wilson")
+            assert (spot[f"low{part}"], spot[f"high{part}"]) == pytest.approx(ends)
+
+
+@pytest.mark.parametrize("settings", [{"weight": "w"}, {"cluster": "home"}])
+def test_every_run_gives_the_same_digits(settings):
+    frame = one_blind_spot().with_columns(w=1 + pl.col("s"), home=pl.int_range(pl.len()) // 2)
+    frame = pl.concat(frame.iter_slices(1_000), rechunk=False)
+    first, second = (explored(frame, cost="fp=1.1,fn=5.3", **settings).blind_spots for _ in range(2))
+    assert len(first) and first.equals(second)
