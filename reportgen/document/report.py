@@ -34,7 +34,7 @@ class Report:
             results.description.classes,
             results.is_binary,
         )
-        self.scenario, self.goal = results.scenario, results.goal
+        self.scenario, self.goal, self.is_profit = results.scenario, results.goal, results.is_profit
         self.lead = self.summary.model
         self.lead_figures = results.whole(self.lead)
         self.ranks = results.is_binary and self.lead_figures["auc"] is not None
@@ -143,21 +143,12 @@ class Report:
             else ""
         )
 
-    def is_profit(self, scenario: str | None) -> bool:
-        """Its amounts are shown with their sign turned, as on page one."""
-        decisions = [one for one in (self.advice.today, self.advice.advised) if one and one.costs]
-        return any(
-            cost.is_profit or any(one.costs[place] < 0 for one in decisions)
-            for place, cost in enumerate(self.settings.cost)
-            if cost.name == scenario
-        )
-
     def tells_apart(self, *metrics: str) -> bool:
         """On one of these, the best model differs from each of the others by more than noise."""
-        clear = self.results.comparisons.filter(pl.col("p_adjusted") < ALPHA, pl.col("metric").is_in(metrics))
+        clear = self.current.comparisons.filter(pl.col("p_adjusted") < ALPHA, pl.col("metric").is_in(metrics))
         best = self.leaders(len(self.models))[0]
         rivals = {model for pair in clear.select("model", "other").rows() if best in pair for model in pair}
-        return len(rivals | {best}) == len(self.models)
+        return len(rivals | {best}) == len(self.current.models)
 
     @property
     def priced_as(self) -> str:

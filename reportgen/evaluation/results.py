@@ -87,6 +87,19 @@ class Results(ResultTables):
         """The first cost scenario, which the advice is for."""
         return self.settings.cost[0].name if self.settings.cost else None
 
+    def is_profit(self, scenario: str | None) -> bool:
+        """It has a `value`, or some way to decide nets a gain. Its amounts then show with the sign turned."""
+        return scenario in self.current._profits
+
+    @cached_property
+    def _profits(self) -> set[str | None]:
+        costs, advice = self.settings.cost, self.advice
+        amounts = [(scenario, row["cost"]) for (_, scenario, _), row in self._policies.items()]
+        for decision in filter(None, (advice.today, advice.advised, *advice.alternatives)):
+            amounts += zip((cost.name for cost in costs), decision.costs, strict=False)
+        gains = {scenario for scenario, amount in amounts if amount and amount < 0}
+        return gains | {cost.name for cost in costs if cost.has_value}
+
     @cached_property
     def goal(self) -> Goal:
         """What the user is trying to do, which settles the figure to lead with."""

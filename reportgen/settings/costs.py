@@ -58,7 +58,8 @@ class Cost(Table):
         return self
 
     @property
-    def is_profit(self) -> bool:
+    def has_value(self) -> bool:
+        """It is stated as a business does."""
         return self.value is not None
 
     @property
@@ -68,7 +69,7 @@ class Cost(Table):
 
     def outcomes(self, amount: Callable[[Any], Any]) -> list[list[Any]]:
         """The cost of each outcome, actual by predicted. `amount` makes a cell a number or an expression."""
-        if not self.is_profit:
+        if not self.has_value:
             return [[amount(self.tn), amount(self.fp)], [amount(self.fn), amount(self.tp)]]
         action, worth = amount(self.action), amount(self.success) * amount(self.value)
         return [[amount(0.0), action], [amount(0.0), action - worth]]

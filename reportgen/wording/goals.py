@@ -40,7 +40,7 @@ def prices(w: Wording, cost: Cost) -> str:
 
     if cost.matrix:
         return w.say("Each kind of mistake has its own cost.")
-    if cost.is_profit:
+    if cost.has_value:
         terms = {"action": amount(cost.action), "value": amount(cost.value)}
         if isinstance(cost.success, str):
             message = N_(
@@ -101,6 +101,6 @@ def outcome(w: Wording, cost: float, is_estimate: bool = False, name: str | None
     amount = w.say("about {amount}", amount=w.rough_money(abs(cost))) if is_estimate else w.money(abs(cost))
     if cost < 0:
         return w.say("a profit of {amount}", amount=amount)
-    if not next(one for one in w.settings.cost if name in (None, one.name)).is_profit:
+    if not w.results.is_profit(name or w.results.scenario):
         return w.say("a cost of {amount}", amount=amount)
     return w.say("a loss of {amount}", amount=amount) if cost else w.say("no profit")

@@ -27,12 +27,12 @@ _TOTALS = {
 
 
 class Prices:
-    """Of one scenario. An `amount` is what is drawn: a cost or, for a scenario stated so, a profit."""
+    """Of one scenario. An `amount` is what is drawn: a cost or a profit."""
 
     def __init__(self, view: View, scenario: str, across_models: bool = True) -> None:
         self._view, self.scenario = view, scenario
         self.per_1000 = across_models and len(view.models) > 1 and not view.results.description.paired
-        self.is_profit = any(cost.name == scenario and cost.is_profit for cost in view.results.settings.cost)
+        self.is_profit = view.results.is_profit(scenario)
         self.sign = -1 if self.is_profit else 1
         self.column = ("profit" if self.is_profit else "cost") + "_per_1000" * self.per_1000
         self.best_name = view.say(

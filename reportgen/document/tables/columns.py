@@ -89,7 +89,7 @@ def count(report: Report, key: str) -> Column:
 
 
 def money(report: Report, key: str) -> Column:
-    """Costs, or profits where the row's scenario, or else the first, is stated so."""
+    """Costs, or profits where the row's scenario, or else the first, speaks of profit."""
 
     def cell(row: Row) -> Cell:
         value = row[key]

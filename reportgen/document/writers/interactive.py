@@ -169,7 +169,7 @@ def _cutoffs(w: Wording, stops: list[Row]) -> list[str]:
 def _scenario(results: Results, cost: Cost, stops: dict[str, list[Row]]) -> Json:
     """Amounts that the reader can change or, where each case has its own, the totals at the priced stops."""
     if not cost.columns and not cost.matrix:
-        return {"cells": {cell: getattr(cost, cell) for cell in (TERMS if cost.is_profit else CELLS)}}
+        return {"cells": {cell: getattr(cost, cell) for cell in (TERMS if cost.has_value else CELLS)}}
     totals = []
     for model, own in stops.items():
         whole = pick(results.costs, Scope(), model=model, scenario=cost.name)

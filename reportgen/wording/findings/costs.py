@@ -58,7 +58,7 @@ def _advice_holds(w: Wording, f: Finding) -> Sentences:
         "The amounts needn’t be exact. The best cut-off still pays if one miss is worth {span} "
         "{false_alarms}, and this report takes it to be {ratio}."
     )
-    if cost.is_profit:
+    if cost.has_value:
         message = N_(
             "The amounts needn’t be exact. The best cut-off still pays if reaching one {positive} earns "
             "{span} times what acting costs, and this report takes it to be {ratio}."

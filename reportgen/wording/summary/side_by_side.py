@@ -197,7 +197,7 @@ def _money(at: Standpoint, decisions: list[Decision]) -> Iterator[Line]:
     for number in numbers or range(len(at.settings.cost[:1])):
         cost = at.settings.cost[number]
         amounts = [one.costs[number] * decisions[0].cases / one.cases for one in decisions]
-        is_profit = cost.is_profit or min(amounts) < 0
+        is_profit = at.results.is_profit(cost.name)
         sign = -1 if is_profit else 1
         cells = [w.money(sign * amount) for amount in amounts]
         if at.advised and at.advised.model:  # What to expect of it, which the cases that chose it flatter.

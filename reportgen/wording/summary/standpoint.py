@@ -67,10 +67,9 @@ class Standpoint:
             return False
         return self.duel.facts["obstacle"] not in ("noise", "too_few")
 
-    @cached_property
+    @property
     def is_profit(self) -> bool:
-        costs = (decision.cost or 0 for decision in (self.today, self.advised) if decision)
-        return bool(self.settings.cost and self.settings.cost[0].is_profit) or min(costs) < 0
+        return self.results.is_profit(self.results.scenario)
 
     @cached_property
     def flaws(self) -> list[Statement]:

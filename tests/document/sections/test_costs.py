@@ -26,3 +26,20 @@ def test_a_business_s_terms_give_profit_in_every_table(goal):
     assert f"${250 * flagged['y'].sum() - 50 * len(flagged):,}" in text_of(page.partition('id="costs"')[2])
     assert headings.count("Profit") >= 3
     assert "Cost" not in headings
+
+
+@pytest.mark.parametrize(("gain", "is_profit"), [(90, True), (5, False)])
+def test_cells_that_net_a_gain_are_a_profit_everywhere(gain, is_profit):
+    frame = scores(a=2, b=1).with_columns(g=scores()["s"] > 0.1)
+    evaluation = scored(frame, cost=f"fp=20,fn=30,tp=-{gain}", currency="$", by="g", champion="b")
+    page = html(evaluation)
+    said, unsaid = ("Profit", "Cost") if is_profit else ("Cost", "Profit")
+    assert evaluation.is_profit(evaluation.scenario) == is_profit
+    assert f'"isProfit":{str(is_profit).lower()}' in page.replace(": ", ":")
+    headings = text_of(" ".join(re.findall("<thead>.*?</thead>", page, re.S)))
+    assert said in headings and unsaid not in headings
+    assert ("Profit peaks" if is_profit else "The cost is lowest") in text_of(page)
+    assert ("a cost of" in text_of(page)) != is_profit
+    for name in ("cost", "policies", "segment_costs"):
+        drawn = evaluation.chart(name).to_json()
+        assert f'"{said.lower()}":' in drawn and f'"{said}' in drawn and f'"{unsaid}' not in drawn
