@@ -12,7 +12,8 @@ from reportgen.evaluation.tables import Row, pick, rows
 
 # In the order in which they are told: each can bring about those after it.
 OF_SCORES = (
-    "scores_missing", "scores_stuck", "inverted_score", "inverted_segment", "scores_rescaled", "hard_labels",
+    "scores_missing", "scores_stuck", "stuck_segment", "inverted_score", "inverted_segment",
+    "scores_rescaled", "hard_labels",
 )  # fmt: skip
 CODES = (*OF_SCORES, "outcomes_incomplete", "possible_leak")
 # These leave the figures a true account of the rows that they cover.

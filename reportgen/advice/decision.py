@@ -9,6 +9,7 @@ from reportgen.advice import alternatives, data_checks, robustness, time_story
 from reportgen.advice.contenders import Contenders
 from reportgen.advice.finding import Finding
 from reportgen.advice.for_goal import for_goal
+from reportgen.advice.gates import failed_by_advice, validate_gates
 from reportgen.advice.model_choice import ModelChoice
 from reportgen.advice.rules import fairness
 from reportgen.advice.rules.classes import weak_class
@@ -48,6 +49,10 @@ def advise(
     results = replace(results, recent=recent)
     advice = replace(_advice(results, choice, stop), since=since)
     results = results.with_tests(choice.field.trials.tests.values()).with_advice(advice)
+    if results.settings.gate:
+        validate_gates(results.settings)
+        checks = (Check("gate", "failed", {"check": check}) for check in failed_by_advice(results))
+        results = results.with_advice(advice.with_checks(*checks))
     return _with_fairness(results, choice.field.reducer) if results.settings.protected else results
 
 

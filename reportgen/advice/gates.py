@@ -16,6 +16,7 @@ from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import Row, pick, rows
 from reportgen.frozen import frozen
 from reportgen.metrics import FIGURES, REGISTRY
+from reportgen.metrics.cells import of_counts
 from reportgen.settings import Settings
 from reportgen.settings.bands import SLACK
 from reportgen.settings.breakdowns import bare, known_as, without_reference
@@ -58,6 +59,21 @@ def check_gates(results: Results) -> list[GateCheck]:
     gates = [one for gate in results.settings.gate for one in _for_breakdowns(gate, results)]
     checks = [check for gate in gates for check in _Checker(gate, results)]
     return sorted(checks, key=lambda check: check.passed)
+
+
+def failed_by_advice(results: Results) -> list[GateCheck]:
+    """The demands on the whole data's cut-off metrics that the advised decision wouldn't meet."""
+    advised, checks = results.advice.advised, []
+    if not advised or advised.tp is None:
+        return []
+    model = advised.model or results.advice.model
+    for gate in results.settings.gate:
+        is_of_cells = gate.metric != IMPACT_RATIO and REGISTRY[gate.metric].reads in ("cells", "agreement")
+        if is_of_cells and not gate.by and gate.model in (None, model):
+            row = Row(results.current.whole(model) | of_counts([gate.metric], vars(advised)))
+            kinds = [kind for kind in gate.demands if kind != "max_drop" and row[gate.metric] is not None]
+            checks += [_Checker(gate, results.current)._check(kind, row) for kind in kinds]
+    return [check for check in checks if not check.passed]
 
 
 def validate_gates(settings: Settings) -> None:

@@ -78,7 +78,7 @@ def gate_statements(results: Results) -> list[GateStatement]:
         GateStatement(
             "not applicable" if check.met is None else "passed" if check.met else "failed",
             _result(w, check).text,
-            w.say(_MESSAGES[check.kind][0], **_terms(w, check, is_scoped=False)),
+            demand(w, check),
             check.gate.metric,
             check.model,
             check.by,
@@ -87,6 +87,10 @@ def gate_statements(results: Results) -> list[GateStatement]:
         )
         for check in check_gates(results)
     ]
+
+
+def demand(w: Wording, check: GateCheck) -> str:
+    return w.say(_MESSAGES[check.kind][0], **_terms(w, check, is_scoped=False))
 
 
 @words("gate_failed")

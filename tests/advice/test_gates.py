@@ -14,6 +14,7 @@ from reportgen.evaluation.results import Previous
 from reportgen.settings import load_settings
 from reportgen.wording.gates import gate_statements
 from reportgen.wording.summary import summarise
+from tests.advice.stories import scored, scores
 from tests.samples import class_predictions, predictions, row
 
 DATA = predictions()
@@ -224,3 +225,18 @@ def test_a_flag_spells_a_gate_as_the_job_file_does():
         flag
         == load_settings(gate=[{"metric": "recall", "class": "mid", "min": 0.5, "beat_naive": True}]).gate
     )
+
+
+def test_page_one_says_which_gates_the_advice_would_fail():
+    gates = [
+        "metric=precision,min=0.6",
+        "metric=recall,min=0.2",
+        "metric=auc,min=0.6",
+        "metric=kappa,min=0.1",
+    ]
+    found = scored(scores(), cost="fp=1,fn=12", gate=gates)
+    advised, page = found.advice.advised, summarise(found)
+    assert not page.failed_gates
+    assert [line.text for line in page.checks if line.status == "failed"] == [
+        f"With {advised.tp / advised.flagged:.1%}, the advice would fail the check “Precision at least 60%”."
+    ]

@@ -2,9 +2,11 @@ import numpy as np
 import polars as pl
 import pytest
 
+import reportgen
 from reportgen.advice import time_story
 from reportgen.wording.findings import statements
 from reportgen.wording.summary import summarise
+from tests.document.pages import html, text_of
 from tests.streams import spoil, stream, watch, week
 
 STORIES = {"steady", "period_drop", "decline", "recovered", "mix_change", "no_trend"}
@@ -86,7 +88,24 @@ def test_a_segment_that_weakened_with_a_fall_gets_no_all_clear_from_the_earlier_
 def test_page_one_does_not_condemn_scores_that_are_right_again():
     found = watch(stream(base=[0.5] * 8 + [0.2] * 4, trained_at=0.2), cost="fp=1,fn=1")
     page = summarise(found)
-    assert found.advice.since == week(8) and "miscalibrated" in found.findings["code"]
+    assert found.advice.since == week(8) and "calibrated" in found.findings["code"]
     assert (
         "miscalibrated" not in [one.code for one in page.worth_knowing] and "as chances" not in page.advice[1]
+    )
+
+
+def test_inner_pages_rest_on_the_same_rows_as_page_one():
+    frame = stream(size=700).with_columns(old=pl.col("s"))
+    frame = spoil(frame, 8, old=pl.col("old").shuffle(0))
+    found = reportgen.evaluate(frame, actual="y", score=["old", "s"], time="t", champion="old")
+    gap = found.recent.whole("s")["auc"] - found.recent.whole("old")["auc"]
+    assert found.advice.since == week(8) and f"AUC +{gap:.3f}" in text_of(html(found, sections=["models"]))
+
+
+def test_the_latest_line_gives_page_one_s_auc_after_a_recovery():
+    frame = spoil(spoil(stream(weeks=14, size=700), 4, 7, s=pl.col("s").shuffle(0)), 12, y=None)
+    found = watch(frame)
+    auc = found.recent.whole("s")["auc"]
+    assert summarise(found).latest.startswith(
+        f"On the cases from 22 February 2027 to 28 March 2027, the model’s AUC was {auc:.3f}."
     )

@@ -20,6 +20,9 @@ def _only_range(bins: list[Row]) -> tuple[float, float] | None:
 
 @for_each_model
 def calibration(results: Results, model: str) -> Iterator[Finding]:
+    """On the rows that describe today: earlier scores may have been off, and be right again."""
+    if model not in (results := results.current).models:
+        return
     row, judged = results.whole(model), rows(results.calibration, model=model, too_few=False)
     is_biased = results.test("mean_score_bias", model)["clear"]
     if row["too_few"] or not (judged or is_biased) or spoiled(results, model):
@@ -37,12 +40,4 @@ def calibration(results: Results, model: str) -> Iterator[Finding]:
     facts["range"] = None if is_biased and is_wide(*gaps[-1][:2]) else _only_range(judged)
     # Under a list or a limit, only the order of the scores matters.
     interest = 4 * (results.goal not in ("top", "limit"))
-    facts["is_current"] = _still_holds(results.recent, model)
-    yield Finding("miscalibrated", "note", model, facts, interest=interest * facts["is_current"])
-
-
-def _still_holds(recent: Results | None, model: str) -> bool:
-    """Page one is about the rows that describe today, on which the scores may be right again."""
-    if not recent or model not in recent.models:
-        return True
-    return any(finding.code == "miscalibrated" for finding in calibration(recent, model))
+    yield Finding("miscalibrated", "note", model, facts, interest=interest)

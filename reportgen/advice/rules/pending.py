@@ -33,7 +33,8 @@ def pending_rows(results: Results, model: str) -> Iterator[Finding]:
         state = "mended"
     else:
         state = "sound" if scored >= ENOUGH else "too_few" if cases else "idle"
-    is_believed = not (data_checks.spoiled(results, model) or results.whole(model)["too_few"])
+    ripe = results.current if model in results.current.models else results
+    is_believed = not (data_checks.spoiled(ripe, model) or ripe.whole(model)["too_few"])
     estimates = [] if state == "failing" else rows(results.estimates, model=model, metric="auc")
     facts = Row(
         state=state,
@@ -41,7 +42,8 @@ def pending_rows(results: Results, model: str) -> Iterator[Finding]:
         last_day=days[-1],
         is_stale=(is_late or (not cases and "pending" in results.description.excluded))
         and state != "failing",
-        ripe=results.whole(model) if is_believed else None,
+        ripe=ripe.whole(model) if is_believed else None,
+        since=None if ripe is results else results.advice.since,
         estimate=estimates[-1] if estimates else None,
     )
     yield Finding("pending", "note", model, facts)

@@ -28,11 +28,11 @@ def models(report: Report) -> Iterator[Block]:
     yield report.points(
         found + report.found("unpaired", "different_cases", "partial_coverage", "reversal", model=None)
     )
-    yield Paragraph(report.caveat)
+    yield Paragraph(report.since or report.caveat)
     # A chart that puts the models in order would suggest a winner where the data shows none.
     names = ["models"] if report.tells_apart("auc" if report.ranks else "accuracy") else []
     names += [] if others[3:] else ["differences"]
-    yield Charts([Chart(name, lines=len(others)) for name in names])
+    yield Charts([Chart(name, lines=len(others), is_recent=bool(report.advice.since)) for name in names])
     yield cut_for_paper(tables.scoreboard(report), len(report.models), partial(tables.scoreboard, report))
     title = N_("{Model} against each of the others") if others[1:] else N_("{Model} against {other}")
     yield Heading(w.say(title, model=w.name(report.lead), other=w.name(others[0])))

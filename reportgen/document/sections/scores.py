@@ -41,7 +41,7 @@ def ranking(report: Report) -> Iterator[Block]:
 @section(N_("Probabilities"), lambda report: report.found(*_CALIBRATION))
 def calibration(report: Report) -> Iterator[Block]:
     """Whether the scores can be read as chances."""
-    w, row = report.words, report.lead_figures
+    w, row = report.words, report.current.whole(report.lead)
     yield Heading(report.heading(*_CALIBRATION), "headline")
     ours, base = row["brier"], row["base_brier"]
     digits = next((d for d in range(3, 8) if w.number(ours, d) != w.number(base, d)), 3)
@@ -55,5 +55,8 @@ def calibration(report: Report) -> Iterator[Block]:
     caution = w.say("Recalibrate the scores before reading them as chances; that won’t change their ranking.")
     is_far_off = any(not finding.facts["range"] for finding in report.found("miscalibrated"))
     ideal = w.say("A score of 30% should come true 30 times in 100.")
-    yield Paragraph(sentences(ideal, ours is not None and brier, is_far_off and caution, report.caveat))
-    yield Pair([charts_of("calibration", odd="keep", height=215)], [tables.calibration(report)])
+    yield Paragraph(
+        sentences(ideal, ours is not None and brier, is_far_off and caution, report.since or report.caveat)
+    )
+    chart = charts_of("calibration", odd="keep", is_recent=bool(report.advice.since), height=215)
+    yield Pair([chart], [tables.calibration(report)])

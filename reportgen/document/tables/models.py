@@ -130,7 +130,7 @@ def comparisons(report: Report, most: int = 14, models: int = MOST_MODELS) -> Ta
     """The lead model against each of the others: on every measure if they fit, else on the deciding one."""
     w, lead, scenario = report.words, report.lead, report.scenario
     pairs = (
-        Row(report.results.pair(lead, other, metric, scenario if "cost" in metric else None), metric=metric)
+        Row(report.current.pair(lead, other, metric, scenario if "cost" in metric else None), metric=metric)
         for metric in _MEASURES
         for other in report.leaders(models)
     )
@@ -175,6 +175,7 @@ def comparisons(report: Report, most: int = 14, models: int = MOST_MODELS) -> Ta
         w.say("Each gap is {model} minus the other model.", model=w.name(lead)),
         "accuracy" in measures and w.say("Accuracy is in percentage points."),
         is_priced and report.priced_as,
+        report.since,
         w.say("The p-values allow for the number of comparisons; the intervals don’t."),
     )
     return cut_for_paper(table, size, lambda most: comparisons(report, most, len(report.models)))

@@ -38,7 +38,7 @@ def calibration(report: Report) -> Table:
         return w.say("too high") if row["predicted"] > row["observed"] else w.say("too low")
 
     return build(
-        rows(report.results.calibration, model=report.lead),
+        rows(report.current.calibration, model=report.lead),
         {
             w.say("Score"): lambda row: w.share(row["predicted"]),
             **sizes(report, positives=""),

@@ -21,7 +21,7 @@ from reportgen.statistics import Z95
 
 _MOST_TRIALS = 26
 # Where these are true of all the rows, the scores have no meaning to keep.
-_FAULTS = ("scores_stuck", "hard_labels", "inverted_segment", "possible_leak")
+_FAULTS = ("scores_stuck", "stuck_segment", "hard_labels", "inverted_segment", "possible_leak")
 _UNDECIDED = 2  # So many of `METRICS` need no cut-off.
 
 

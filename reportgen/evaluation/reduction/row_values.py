@@ -103,6 +103,10 @@ def flagged_at(ns: Any, threshold: float) -> Any:
     return (ns.col("score") >= getattr(ns, "cut_off", float)(threshold)).cast(ns.Int8)
 
 
+def scored_at(ns: Any, value: float) -> Any:
+    return (ns.col("score") == getattr(ns, "cut_off", float)(value)).cast(ns.Int8)
+
+
 def history_values(
     ns: Any, plan: Plan, model: Model, band: Any
 ) -> tuple[Any, dict[str, Any], dict[str, Any]]:

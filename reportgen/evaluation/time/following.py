@@ -19,6 +19,7 @@ from reportgen.evaluation.time.mix import Mixes
 from reportgen.evaluation.time.rescaling import rescaled
 from reportgen.evaluation.time.ripeness import unripe
 from reportgen.evaluation.time.story import story
+from reportgen.evaluation.time.stuck_segments import Ties
 from reportgen.evaluation.time.timeline import Timeline, band_cuts, last_days
 from reportgen.metrics.runs import Array
 from reportgen.metrics.score_table import ScoreTable
@@ -39,7 +40,7 @@ class PeriodMonitor:
     def see(self, found: Breakdown, table: ScoreTable | None) -> None:
         self._line, self._effects = Timeline.of(found, table, self._cuts), DayEffects.of(found)
 
-    def follow(self) -> tuple[list[Episode], Piece]:
+    def follow(self, ties: Sequence[Ties]) -> tuple[list[Episode], Piece]:
         """The episodes, and the evidence for them in each period."""
         line, every = self._line, str(self._reducer.periods.every)
         activity, ledger = self._own_activity(), self._ledger
@@ -47,7 +48,7 @@ class PeriodMonitor:
         is_ripe = ~periods["pending"].gather(periods["period"].search_sorted(line.firsts)).to_numpy()
         mixes = Mixes(self._reducer, self._model, self._cuts, ledger)
 
-        faults = self._of_scores(activity, line, is_ripe, mixes)
+        faults = self._of_scores(activity, line, is_ripe, mixes, ties)
         faults += unripe(_without(line, faults), ledger)
         told = story(sound := _without(line, faults), ledger)
         if told.is_fall and (turned := list(mixes.turned_round(told, sound))):
@@ -72,7 +73,7 @@ class PeriodMonitor:
         return pl.concat([own, idle], how="diagonal").sort("day")
 
     def _of_scores(
-        self, activity: pl.DataFrame, line: Timeline, is_ripe: Array, mixes: Mixes
+        self, activity: pl.DataFrame, line: Timeline, is_ripe: Array, mixes: Mixes, ties: Sequence[Ties]
     ) -> list[Episode]:
         ledger, effects = self._ledger, self._effects
         days = Days.of(activity).worth(effects.alike, effects.overlap)
@@ -88,6 +89,9 @@ class PeriodMonitor:
         broken = list(score_gaps.stuck(days, "score", ledger))
         code = "hard_labels" if self._plan.wants_cut_off else "scores_rescaled"
         broken += score_gaps.hardened(days, code, ledger)
+        alike, latest = effects.alike * effects.overlap, line.first_day(len(line) - 1)
+        in_part = (found for one in ties for found in one.for_a_time(self._reducer, ledger, latest, alike))
+        broken += [found for found in in_part if not _is_part_of(found, broken)]
         backwards = list(inversion.for_a_time(_without(line, broken), ledger))
         final, days = days.lasts[-1], days.where(_is_sound(days.firsts, days.lasts, broken))
         witnesses = _without(line.where(is_ripe), broken)
@@ -159,6 +163,10 @@ def _is_sound(firsts: Array, lasts: Array, faults: Sequence[Episode]) -> Array:
             last = np.datetime64(fault.last_day + margin if fault.last_day else date.max)
             is_sound &= (lasts < first) | (firsts > last)
     return is_sound
+
+
+def _is_part_of(found: Episode, faults: Sequence[Episode]) -> bool:
+    return any(fault.touches(found.first_day or date.min, found.last_day or date.max) for fault in faults)
 
 
 def _without(line: Timeline, faults: Sequence[Episode]) -> Timeline:

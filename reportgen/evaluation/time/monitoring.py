@@ -13,6 +13,7 @@ from reportgen.evaluation.reduction.breakdown import Breakdown
 from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.evaluation.time import inversion
 from reportgen.evaluation.time.episodes import Episode, Ledger
+from reportgen.evaluation.time.stuck_segments import Ties
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.sources.predictions import Model
 from reportgen.statistics import ENOUGH, Z95
@@ -30,6 +31,7 @@ class Monitor:
         self._reducer, self._plan, self._model = reducer, reducer.plan, model
         self._ledger = Ledger(model.name, len(self._plan.description.models))
         self._segments: list[inversion.SegmentSkills] = []
+        self._ties: list[Ties] = []
         self._periods: PeriodMonitor | None = None
         self._episodes: list[Episode] = []
 
@@ -38,6 +40,9 @@ class Monitor:
             self._periods.see(found, table)
         elif not found.grouping.is_whole:
             self._segments += [inversion.SegmentSkills.of(found)] if self._plan.binary else []
+            if table and (ties := Ties.of(found, table)).ties:
+                self._ties.append(ties)
+                self._episodes += ties.throughout()
         else:
             if self._reducer.calendar:
                 from reportgen.evaluation.time.following import PeriodMonitor
@@ -49,7 +54,7 @@ class Monitor:
         """By the name of the result table."""
         activity = []
         if self._periods:
-            over_time, evidence = self._periods.follow()
+            over_time, evidence = self._periods.follow(self._ties)
             self._episodes, activity = self._episodes + over_time, [evidence]
         dated = {(found.by, found.segment) for found in self._episodes if found.code == "inverted_segment"}
         backwards = inversion.backwards_among(self._segments, self._ledger)

@@ -17,6 +17,11 @@ _HEADLINES = {
         N_("{Model} gave one answer to all {cases} during {dates}"),
         N_("{Model} gives one answer to all {cases}"),
     ),
+    "stuck_segment": (
+        N_("{Model}’s scores for {segment} have been stuck since {since}"),
+        N_("{Model}’s scores for {segment} were stuck during {dates}"),
+        N_("{Model}’s scores for {segment} are stuck on one value"),
+    ),
     "scores_rescaled": (
         N_("{Model}’s scores have been on another scale since {since}"),
         N_("{Model}’s scores were on another scale during {dates}"),
@@ -85,6 +90,18 @@ def _scores_stuck(w: Wording, f: Finding) -> Sentences:
         "since a failed step often leaves one default value, and then score these {cases} again."
     )
     return _told(w, f, [evidence], action, value=value)
+
+
+@words("stuck_segment")
+def _stuck_segment(w: Wording, f: Finding) -> Sentences:
+    evidence = N_("Every score from {model} for {segment} is {value}, while its other scores vary.")
+    if f.period:
+        evidence = N_("During {dates}, every score from {model} for {segment} was {value}.")
+    action = N_(
+        "Don’t act on its predictions for {segment}. Have the scoring and its inputs checked there, "
+        "and then score those {cases} again."
+    )
+    return _told(w, f, [evidence], action, value=w.cutoff(f.facts["during"], 4))
 
 
 _TURNED_HARD = N_("During {dates}, {model}’s scores were all 0 or 1. On other days they lie in between.")

@@ -45,10 +45,13 @@ def _ripe(w: Wording, f: Finding) -> str:
     metric = next((key for key in ("auc", "accuracy") if row and row[key] is not None), None)
     if metric is None:
         return w.say("The figures for {model} cover the {cases} up to {day}.", day=day)
+    fields = {"metric": w.metric(metric).name, "value": w.figure(metric, row[metric]), "day": day}
+    if since := f.facts["since"]:
+        message = N_("On the {cases} from {first} to {day}, {model}’s {metric} was {value}.")
+        return w.say(message, first=w.day(since), **fields)
     return w.say(
-        "The figures cover the {cases} up to {day}, on which {model}’s {metric} was {value}.",
-        metric=w.metric(metric).name, value=w.figure(metric, row[metric]), day=day,
-    )  # fmt: skip
+        "The figures cover the {cases} up to {day}, on which {model}’s {metric} was {value}.", **fields
+    )
 
 
 def _waiting(w: Wording, f: Finding) -> str:

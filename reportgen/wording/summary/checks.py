@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 from reportgen.evaluation.advice import Check, Status
 from reportgen.messages import N_
 from reportgen.sources.parsing.segments import MISSING_SEGMENT
-from reportgen.wording import goals
+from reportgen.wording import gates, goals
 from reportgen.wording.summary.standpoint import Standpoint
 
 
@@ -239,6 +239,13 @@ def _limits_of_late(at: Standpoint, check: Check) -> str:
     return w.say("In {latest} it is outside the limit by no more than noise.", latest=latest)
 
 
+def _gate(at: Standpoint, check: Check) -> str:
+    w, failed = at.w, check.facts["check"]
+    value = w.apart(failed.gate.metric, failed.value, failed.facts["reference"])[0]
+    message = N_("With {value}, the advice would fail the check “{demand}”.")
+    return w.say(message, value=value, demand=gates.demand(w, failed))
+
+
 def _over_time(at: Standpoint, check: Check) -> str:
     return at.state(story).text if (story := check.facts["story"]) else _undated(at)
 
@@ -257,4 +264,5 @@ _WRITERS: dict[str, Callable[[Standpoint, Check], str]] = {
     "latest_periods": _latest_periods,
     "limits_of_late": _limits_of_late,
     "over_time": _over_time,
+    "gate": _gate,
 }

@@ -72,5 +72,5 @@ def instructions(at: Standpoint) -> Iterator[str]:
         yield at.w.say("Go on using {model}’s decisions.", model=at.model)
     else:
         yield at.w.say("Use {model} at {cut_off}.", model=at.model, cut_off=at.w.in_force(at.lead))
-    if not at.flaws and (off := at.own("miscalibrated")) and off.facts["is_current"]:
+    if not at.flaws and (off := at.own("miscalibrated")):
         yield off.action

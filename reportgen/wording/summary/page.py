@@ -34,7 +34,7 @@ _CHARTS_FOR_CAUSE = {
     **dict.fromkeys(("scores_missing", "scores_stuck", "scores_rescaled"), ("score_history",)),
     **dict.fromkeys(("period_drop", "decline"), ("trend",)),
     "outcomes_incomplete": ("outcome_history", "score_history"),
-    "inverted_segment": ("segment_auc",),
+    **dict.fromkeys(("inverted_segment", "stuck_segment"), ("segment_auc",)),
 }
 
 

@@ -25,7 +25,12 @@ def test_after_a_fall_each_section_says_which_dates_it_covers():
     text = text_of(html(evaluation, sections="decisions,ranking,calibration"))
     assert f"of the {frame[10_000:]['y'].sum():,} positive cases" in text
     assert f"Since 1 June 2026, the AUC is {evaluation.recent.whole('s')['auc']:.3f}" in text
-    assert "These figures cover all the dates; the advice rests on those since 1 June 2026." in text
+    brier = evaluation.recent.whole("s")["brier"]
+    assert f"probabilities, is {brier:.3f}" in text and "cover all the dates" not in text
+    by_month = scored(frame, time="day", every="month", top=100)
+    assert "These figures cover all the dates; the advice rests on those since 1 June 2026." in text_of(
+        html(by_month, sections="top")
+    )
 
 
 def test_the_naive_model_is_named_for_the_rows_whose_accuracy_it_gives():
