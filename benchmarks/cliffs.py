@@ -22,6 +22,13 @@ from benchmarks.timing import header, line, process
 STREAMING = ("--engine", "streaming")
 MONDAY, DAYS = date(2026, 3, 16), 1_095
 SORT = "import sys, polars as pl; pl.read_parquet(sys.argv[1], columns=['actual', 'score']).sort('score')"
+# The release takes a pass over all the rows for each slice of 3 million. That outweighs its other work only
+# from 100 to 300 million rows, by the files' compression. Smaller slices bring that down to the sizes here.
+SMALL_SLICES = """
+import importlib, runpy
+importlib.import_module("reportgen.engines.{}").SLICE_ROWS = 300_000
+runpy.run_module("reportgen", run_name="__main__")
+"""
 _PIECE = 5_000_000
 
 
@@ -34,12 +41,12 @@ class Bench:
     def scaled(self, rows):
         return int(rows * self._scale)
 
-    def run(self, package, *arguments):
-        command = ("env", f"PYTHONPATH={package}", sys.executable, "-P", "-m", "reportgen", *arguments)
+    def run(self, package, *arguments, start=("-m", "reportgen")):
+        command = ("env", f"PYTHONPATH={package}", sys.executable, "-P", *start, *arguments)
         return process(*command, budget=2, most=3)
 
-    def metrics(self, package, path, *flags):
-        return self.run(package, "metrics", path, *COLUMNS, *flags, "--format", "csv")
+    def metrics(self, package, path, *flags, **how):
+        return self.run(package, "metrics", path, *COLUMNS, *flags, "--format", "csv", **how)
 
     def weekly_job(self, package, **keys):
         keys |= {"actual": "actual", "score": "score", "by": "segment", "time": "day"}
@@ -196,10 +203,16 @@ def exact(bench):
     sizes = [bench.scaled(rows) for rows in (4_100_000, 41_000_000)]
     paths = [bench.write(rows, 2_500) for rows in sizes]
     header("Work", *(f"{rows:,} rows, s" for rows in sizes), "Ratio", "Peak MB")
+
+    def sliced(package, module):
+        start = "-c", SMALL_SLICES.format(module)
+        return lambda path: bench.metrics(package, path, *STREAMING, "--exact", start=start)
+
     works = {
         "A sort in Polars": lambda path: process(sys.executable, "-c", SORT, path, most=1),
         "Streaming with `--exact`": lambda path: bench.metrics(bench.checkout, path, *STREAMING, "--exact"),
-        "The same, released": lambda path: bench.metrics(bench.released, path, *STREAMING, "--exact"),
+        "The same in slices of a tenth the size": sliced(bench.checkout, "reduction.tabulation"),
+        "The same, released": sliced(bench.released, "tabulation"),
     }
     for name, work in works.items():
         few, many = map(work, paths)
