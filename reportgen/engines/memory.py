@@ -13,8 +13,6 @@ from reportgen.sources.formats.options import ReadOptions
 
 _VALUE_BYTES = 16  # At the peak of an evaluation, for each column of a row and once more for the row.
 _UNNAMED_COLUMNS = 8  # Where the settings leave the layout to be recognised.
-_EXPLORED_COLUMNS = 30  # Where all are explored.
-_SEARCH_COLUMNS = 10  # What the sums that the search keeps for each row amount to.
 _NEGLIGIBLE = 128 << 20
 _WORTHWHILE = 3 << 30  # Past this, and `limits.IN_MEMORY_ROWS`, an engine is as fast.
 _PROC = Path("/proc/self")

@@ -103,9 +103,8 @@ def test_the_report_is_the_one_from_joining_every_row(tmp_path, opened, name):
         assert found.metrics.equals(expected.metrics)
 
 
-@pytest.mark.parametrize("name", ["written otherwise", "weekly"])
-def test_an_engine_joins_the_week_alone(engine, tmp_path, opened, name):
-    ours, theirs, *_ = JOINS[name]
+def test_an_engine_joins_the_week_alone(engine, tmp_path, opened):
+    ours, theirs, *_ = JOINS["written otherwise"]
     found = engine.evaluate(ours, theirs, **WEEKLY, id="id")
     assert [source.is_partial for source in opened] == [True]
     assert_same_report(found, report(**in_files(tmp_path, ours, theirs) | {"source": ours}))

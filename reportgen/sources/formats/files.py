@@ -96,8 +96,11 @@ def _matching(pattern: Path, location: str) -> list[File]:
 
 
 def _in_folder(folder: Path) -> list[Path]:
-    depth = len(folder.parts)
-    visible = sorted(p for p in folder.rglob("*") if p.is_file() and not is_hidden(p.parts[depth:]))
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_hidden([name])]
+        found += [Path(parent, name) for name in names if not is_hidden([name])]
+    visible = sorted(filter(Path.is_file, found))
     # Hadoop and Hive name their parts `part-00000` and `000000_0`.
     paths = [p for p in visible if format_of(p.name) or re.fullmatch(r"part-[\w-]+|\d+_\d+", p.name)]
     kinds = sorted({format_of(path.name) or "parts" for path in paths if not is_bookkeeping(path.as_posix())})

@@ -143,8 +143,7 @@ def _within_extent(files: Sequence[File], options: ReadOptions) -> Source:
     may_differ = files[1:] and (files[-1].partitions or files[-1].format == "parquet")
     if may_differ and (last := _open_file(files[-1], options)):
         kept = files_within(files, single(last.name, last.frame).schema, options.extent)
-    source = _combine(kept, options)
-    source = replace(source, files=_paths(files), is_partial=len(kept) < len(files))
+    source = replace(_combine(kept, options), files=_paths(files), is_partial=len(kept) < len(files))
     return _in_ranges(source, options) if all(file.format in ("parquet", "ipc") for file in kept) else source
 
 

@@ -32,8 +32,8 @@ _SCALARS = {
 
 def scan_json(content: Content, name: str, options: ReadOptions) -> Part | None:
     """None for a file with nothing in it."""
-    if (rows := _read_like_its_start(content)) is not None:
-        return Part(name, rows.lazy())
+    if (frame := _read_like_its_start(content, options)) is not None:
+        return Part(name, frame)
     with stream(content) as file:
         data = file.read().removeprefix(b"\xef\xbb\xbf").strip()
     if not data:
@@ -63,7 +63,7 @@ def _read_with_polars(data: bytes, lines: bool) -> pl.DataFrame | None:
     return None
 
 
-def _read_like_its_start(content: Content) -> pl.DataFrame | None:
+def _read_like_its_start(content: Content, options: ReadOptions) -> pl.LazyFrame | None:
     """Long JSON Lines, if no later line has a key or a type that the first ones lack.
 
     A regular expression shows that in a fraction of the time that inferring every line's types takes.
@@ -79,7 +79,9 @@ def _read_like_its_start(content: Content) -> pl.DataFrame | None:
     with suppress(pl.exceptions.PolarsError), stream(content) as checked, stream(content) as file:
         fits = pl.first().str.contains(f"^{_SPACE}(?:{pattern}{_SPACE})?$")
         if pl.scan_lines(checked).filter(~fits).head(1).collect().is_empty():
-            return pl.scan_ndjson(file, schema=first.schema).collect()
+            needed = {key: dtype for key, dtype in first.schema.items() if options.needs(key)} or first.schema
+            rows = pl.scan_ndjson(file, schema=needed).collect().lazy()
+            return rows.match_to_schema(first.schema, missing_columns="insert")
     return None
 
 

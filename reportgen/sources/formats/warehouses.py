@@ -138,8 +138,7 @@ def _engine(sa: Any, url: Any) -> Any:
     except sa.exc.NoSuchModuleError:
         raise InputError(
             f"Can't read {url.drivername}:// addresses. Use a file, s3://, gs://, az:// or https://; or, "
-            f"for a "
-            "database, install its SQLAlchemy dialect."
+            "for a database, install its SQLAlchemy dialect."
         ) from None
     except ImportError as error:
         hint = f", as in {url.get_backend_name()}+pymysql://" * (url.get_backend_name() in _MYSQL)

@@ -10,11 +10,10 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.sources.columns.names import Field
 from reportgen.sources.joins.backend import Backend, Frame, Relation, one_if
-from reportgen.sources.joins.matching import span_of
+from reportgen.sources.joins.matching import WHOLE, span_of
 from reportgen.sources.predictions import CLUSTER, CLUSTER_FOLD, FOLDS
 from reportgen.sources.source import PartialSourceError
 
-WHOLE = (pl.Int32, pl.Int64, pl.UInt32)  # The usual types of numbered ids.
 # Unicode's white space. Left to itself, each backend strips a different part of it.
 _SPACES = " \t\n\r\v\f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 _WIDE = (nw.UInt64, nw.Int128, nw.UInt128)

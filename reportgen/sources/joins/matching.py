@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-_NARROW = (pl.Int32, pl.Int64, pl.UInt32)
+WHOLE = (pl.Int32, pl.Int64, pl.UInt32)  # The usual types of numbered ids.
 _MOST_SPARSE = 4  # Possible keys for each row, up to which a key serves as an index.
 _HEAD = 20_000
 _NOWHERE = 2**32 - 1
@@ -14,7 +14,7 @@ def all_differ(rows: pl.DataFrame) -> bool:
     if len(rows) > _HEAD and not all_differ(rows.head(_HEAD)):
         return False
     first = rows.to_series()
-    is_plain = rows.width == 1 and first.dtype in _NARROW and not first.has_nulls()
+    is_plain = rows.width == 1 and first.dtype in WHOLE and not first.has_nulls()
     if is_plain and (span := span_of(first, _MOST_SPARSE * len(first))):
         is_seen = np.zeros(len(span), dtype=bool)
         for chunk in first.get_chunks():
@@ -28,7 +28,7 @@ def all_differ(rows: pl.DataFrame) -> bool:
 
 def span_of(values: pl.Series, most: int) -> range | None:
     """From the least to the greatest, for whole numbers that lie within so many of each other."""
-    low, high = (values.min(), values.max()) if values.dtype in _NARROW else (None, None)
+    low, high = (values.min(), values.max()) if values.dtype in WHOLE else (None, None)
     if isinstance(low, int) and isinstance(high, int) and high - low < most and not values.has_nulls():
         return range(low, high + 1)
     return None

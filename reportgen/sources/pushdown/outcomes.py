@@ -14,6 +14,7 @@ from reportgen.settings import Settings
 from reportgen.sources.formats.options import ReadOptions
 from reportgen.sources.joins import ids
 from reportgen.sources.joins.backend import Backend, Relation
+from reportgen.sources.joins.matching import WHOLE
 from reportgen.sources.joins.outcomes import with_outcomes
 from reportgen.sources.pushdown.extent import Extent, place_of
 from reportgen.sources.source import PartialSourceError
@@ -67,7 +68,7 @@ class _OwnIds:
         assert settings.id
         self._backend, self._relation, self._id, self._model = backend, relation, settings.id, settings.model
         column = relation.source.columns.get(self._id, "--id")
-        rows = relation.frame.select(id=ids.loosely(relation, column, column.dtype in ids.WHOLE))
+        rows = relation.frame.select(id=ids.loosely(relation, column, column.dtype in WHOLE))
         found = rows.select(nw.len(), low=nw.col("id").min(), high=nw.col("id").max())
         self._rows, low, high = backend.collect(found).row(0)
         if low is None or self._rows > _MOST_ROWS:
@@ -78,7 +79,7 @@ class _OwnIds:
     def among(self, other: Relation) -> Relation:
         """Its rows that have one of them, however that is written, and perhaps a few more."""
         sides = [(one, one.source.columns.get(self._id, "--id")) for one in (other, self._relation)]
-        are_whole = all(column.dtype in ids.WHOLE for _, column in sides)
+        are_whole = all(column.dtype in WHOLE for _, column in sides)
         rows, own = (one.frame.with_columns(key=ids.loosely(one, column, are_whole)) for one, column in sides)
         return other.with_frame(rows.join(own.select("key"), on="key", how="semi").drop("key"))
 
