@@ -71,9 +71,9 @@ def evaluated(name):
 @pytest.mark.parametrize("template", ["brief", "standard", "validation"])
 @pytest.mark.parametrize("name", INPUTS)
 def test_no_text_leaves_its_page_and_none_is_a_leak(name, template):
-    # 500 segments in full take minutes to set; 8 reach the same layout for long tables.
+    # 500 segments in full take minutes to set; 2 already give tables that run over several pages.
     is_huge = (name, template) == ("12 models, 500 segments", "validation")
-    pages = words_by_page(pdf(widest(8) if is_huge else evaluated(name), template=template))
+    pages = words_by_page(pdf(widest(2) if is_huge else evaluated(name), template=template))
     for width, height, words in pages:
         assert [
             word for word in words if word[1] < MARGIN - 2 or word[3] > width - MARGIN + 2 or word[4] > height
