@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH := .bench/venv/bin
 # Without compiled modules, each of the many processes that the tests start imports several times slower.
-PYTEST := env -u PYTHONDONTWRITEBYTECODE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+PYTEST := env -u PYTHONDONTWRITEBYTECODE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --maxprocesses 4 --dist loadgroup
+# One more than the cores, since tests wait on disks and on mail servers' delays.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 POT ?= out/reportgen.pot
 RELEASE ?= 5e48df3
 
@@ -12,10 +14,10 @@ report: .venv/.installed  ## Render the example to out/
 	$(BIN)/reportgen render examples/report.toml
 
 test: .venv/.developer  ## Run every test
-	$(PYTEST)
+	$(PYTEST) --numprocesses $(WORKERS)
 
 test-fast: .venv/.developer  ## Run the tests that need no server, browser or JVM
-	$(PYTEST) -m "not service"
+	$(PYTEST) --numprocesses auto -m "not service"
 
 snapshots: .venv/.developer  ## Rewrite the snapshots of page one and the findings; then read the diff
 	$(BIN)/python -m tests.snapshots.record words

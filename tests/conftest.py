@@ -1,6 +1,7 @@
 """Shares the servers, and sorts the tests by what they need, going by the fixtures that they use."""
 
 import gc
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,10 +25,19 @@ ENGINE_FIXTURES = {"bucket": "s3_server", "postgres": "postgres_server", "spark"
 SHARING = {"charts": "charts", "document": "documents", "snapshots": "snapshots", "wording": "snapshots"}
 
 
+def pytest_configure():
+    gc.set_threshold(100_000)
+
+
 def pytest_collection_finish():
     """The libraries' objects stay to the end, and searching them again and again slows every test."""
     gc.freeze()
-    gc.set_threshold(50_000)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """Leaves no files after a pass. pytest's own policy would remove the folder that a warm worker is in."""
+    if exitstatus == 0 and not session.config.option.basetemp:
+        shutil.rmtree(session.config._tmp_path_factory.getbasetemp(), ignore_errors=True)
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` reads the marks.
