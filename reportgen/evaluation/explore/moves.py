@@ -1,5 +1,7 @@
 """The clearest lasting change in how a column's levels share the cases."""
 
+from statistics import median_low
+
 import numpy as np
 
 from reportgen.frozen import frozen
@@ -66,7 +68,7 @@ def clearest(
         fewest = _FEWEST_OUTER * squares.sum() / cases.sum()
         if not (_holds_out(*sides[0], fewest, was, now) and _holds_out(*sides[1], fewest, now, was)):
             continue
-        clear = _beyond_unrest(float(z[split, at]), held[:, at], cases, squares, split + 1)
+        clear = _beyond_unrest(float(z[split, at]), held, at, cases, squares, split + 1)
         if (p_value := float(two_sided(clear))) * tests < ALPHA:
             moves.append(Move((first, last), kind, split + 1, was, now, float(z[split, at]), p_value, tests))
 
@@ -99,14 +101,19 @@ def _holds_out(held: Array, cases: Array, fewest: float, own: float, other: floa
     return bool(((shares - other) / (own - other) >= 0.5).all())
 
 
-def _beyond_unrest(z: float, held: Array, cases: Array, squares: Array, start: int) -> float:
-    """What is left of a change's z, given how much more the share varies elsewhere than luck explains."""
-    series = arcsine(divide(held, cases).clip(0, 1), effective_size(cases, squares))
+def _beyond_unrest(z: float, held: Array, at: int, cases: Array, squares: Array, start: int) -> float:
+    """What is left of a change's z, given how much more the shares vary elsewhere than luck explains.
+
+    `held` is by slot and run. A few slots may be calm by luck in one run, so none counts as calmer than most.
+    """
     # A change may come within a slot, which then differs from both its neighbours.
-    is_kept = ~np.isin(np.arange(len(cases)), (start - 1, start))
-    angles, variances = (np.where(is_kept, values, np.nan) for values in series)
-    if (unrest := dispersion(angles, variances)) == 1:
+    sizes = np.where(
+        np.isin(np.arange(len(cases)), (start - 1, start)), np.nan, effective_size(cases, squares)
+    )
+    each = [dispersion(*arcsine(divide(own, cases).clip(0, 1), sizes)) for own in held.T]
+    unrest = max(each[at], median_low(each))
+    if unrest == 1:
         return z
     # The part beyond luck is known only from these slots (Satterthwaite 1946), whose differences overlap.
-    freedom = 2 / 3 * np.isfinite(np.diff(angles)).sum()
+    freedom = 2 / 3 * np.isfinite(np.diff(sizes)).sum()
     return t_as_z(z / unrest**0.5, freedom / (1 - 1 / unrest) ** 2)
