@@ -177,28 +177,27 @@ class _Checker:
 
     def _failures_of_late(self, kind: str, model: str) -> list[GateCheck]:
         """Earlier rows can hide a failure among those that describe today, or among the pending ones."""
-        gate, results, pending = self.gate, self.results, self.results.description.pending
-        looks = []
-        if gate.metric == IMPACT_RATIO:
-            # These rows may be few, so the gap must be more than noise.
-            is_clear = (pl.col("p_adjusted") < ALPHA) & (pl.col("segment") != MISSING_SEGMENT)
-            tables = [(results, results.advice.since, results.recent.parity)] if results.recent else []
-            tables += [(results, pending.first_day, results.pending_parity)] if pending else []
-            looks = [(own, day, rows(table, is_clear, model=model, by=gate.by)) for own, day, table in tables]
-        elif results.recent and kind != "max_drop" and self._is_a_rate:
-            found = rows(results.recent.figures, self.scope, model=model, too_few=False)
-            looks = [(results.recent, results.advice.since, found)]
-        for own, day, found in looks:
-            checker = _Checker(gate, own)
-            checks = (checker._check(kind, row) for row in found if row[gate.metric] is not None)
+        checker = _Checker(self.gate, self.results.current)
+        for day, found in self._later_rows(kind, model):
+            checks = (checker._check(kind, row) for row in found if row[self.gate.metric] is not None)
             if failed := [replace(check, since=day) for check in checks if not check.passed]:
                 return sorted(failed, key=lambda check: -check.facts["shortfall"])
         return []
 
-    @property
-    def _is_a_rate(self) -> bool:
-        """Not a count, which is smaller on fewer rows. A user's own metric may be a sum too."""
-        return self.metric.unit != "count" and not REGISTRY[self.gate.metric].custom
+    def _later_rows(self, kind: str, model: str) -> Iterator[tuple[date | None, list[Row]]]:
+        gate, results, recent = self.gate, self.results, self.results.recent
+        if gate.metric == IMPACT_RATIO:
+            # These rows may be few, so the gap must be more than noise.
+            is_clear = (pl.col("p_adjusted") < ALPHA) & (pl.col("segment") != MISSING_SEGMENT)
+            if recent:
+                yield results.advice.since, rows(recent.parity, is_clear, model=model, by=gate.by)
+            if pending := results.description.pending:
+                yield pending.first_day, rows(results.pending_parity, is_clear, model=model, by=gate.by)
+        # A count is smaller on fewer rows, and a user's own metric may be a sum too.
+        elif (
+            recent and kind != "max_drop" and self.metric.unit != "count" and not REGISTRY[gate.metric].custom
+        ):
+            yield results.advice.since, rows(recent.figures, self.scope, model=model, too_few=False)
 
     def _models(self) -> list[str]:
         description, wanted = self.results.description, self.gate.model

@@ -171,10 +171,8 @@ class _History:
         own = self._rows.filter(slot.is_in(np.flatnonzero(is_counted).tolist()))
         actual: Key = nw.lit(0), 1
         if measure != "scores":
-            own, actual = (
-                own.filter(~nw.col("actual").is_null()),
-                (nw.col("actual"), len(description.classes)),
-            )
+            own = own.filter(~nw.col("actual").is_null())
+            actual = nw.col("actual"), len(description.classes)
             own = own.filter(nw.col("time") <= description.pending.ripe[1]) if description.pending else own
         keys = [((slot >= start).cast(nw.Int32), 2), (column.level(nw), column.size), actual, self._band]
         cells = own.by(keys, {"w": self._weight()})["w"]

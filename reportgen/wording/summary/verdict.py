@@ -1,6 +1,5 @@
 """The headline, what to do and why, for each action."""
 
-from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from reportgen.messages import N_
 from reportgen.wording import goals
 from reportgen.wording.findings.explored import column_name
 from reportgen.wording.findings.quality import tally
+from reportgen.wording.statement import Statement
 from reportgen.wording.summary import change, keep
 from reportgen.wording.summary.standpoint import Standpoint
 
@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
 
 
 def verdict(at: Standpoint) -> Verdict:
-    found = _VERDICTS.get(at.action, _change)(at)
+    found = _of_action(at)
     if at.advice.since and at.action != "retrain":
         found.why.insert(0, _since(at, at.advice.since))
     if moved := at.moved_with_cause:
@@ -54,6 +54,16 @@ def verdict(at: Standpoint) -> Verdict:
     return found
 
 
+def _of_action(at: Standpoint) -> Verdict:
+    if at.cause:
+        writers = {"settle_goals": _settle_goals, "retrain": _retrain, "state_goal": _state_goal}
+        return (_stopped if at.is_stopped else writers[at.action])(at, at.cause)
+    if at.action == "keep":
+        return Verdict(keep.headline(at), [*at.prices, keep.record(at)], list(keep.instructions(at)))
+    headline = at.because(change.step(at), change.benefit(at))
+    return Verdict(headline, list(change.reasons(at)), list(change.instructions(at)))
+
+
 def _since(at: Standpoint, day: date) -> str:
     w, changed = at.w, [m for m in at.whole.models if time_story.since(at.whole, m) == day]
     if changed and at.lead not in changed:
@@ -64,18 +74,16 @@ def _since(at: Standpoint, day: date) -> str:
     )
 
 
-def _stopped(at: Standpoint) -> Verdict:
-    assert at.cause
-    todo = [at.cause.action]
-    if at.settings.champion and at.cause.model not in (at.settings.champion, None):
+def _stopped(at: Standpoint, cause: Statement) -> Verdict:
+    todo = [cause.action]
+    if at.settings.champion and cause.model not in (at.settings.champion, None):
         todo.append(at.w.say("Keep {model} in use until then.", model=at.w.name(at.settings.champion)))
-    return Verdict(at.cause.headline, [at.cause.text], todo)
+    return Verdict(cause.headline, [cause.text], todo)
 
 
-def _settle_goals(at: Standpoint) -> Verdict:
-    assert at.cause
-    found = Verdict(at.cause.headline, [at.cause.text], [at.cause.action])
-    if at.cause.code == "limit_out_of_reach":
+def _settle_goals(at: Standpoint, cause: Statement) -> Verdict:
+    found = Verdict(cause.headline, [cause.text], [cause.action])
+    if cause.code == "limit_out_of_reach":
         if at.advice.alternatives:
             found.todo.append(at.w.say("The table shows the best that can be done under each limit alone."))
         headline = at.because(at.w.say("Settle the goals"), at.w.say("the limits can’t all be met"))
@@ -84,9 +92,8 @@ def _settle_goals(at: Standpoint) -> Verdict:
     return found._replace(why=[*(goals.named_prices(at.w, at.settings.cost[n]) for n in numbers), *found.why])
 
 
-def _retrain(at: Standpoint) -> Verdict:
-    assert at.cause
-    w, todo, advice = at.w, [at.cause.action], at.w.say("Retrain {model}", model=at.model)
+def _retrain(at: Standpoint, cause: Statement) -> Verdict:
+    w, todo, advice = at.w, [cause.action], at.w.say("Retrain {model}", model=at.model)
     if (moved := at.moved_with_cause) and moved.is_bad:
         column = column_name(moved.facts["column"])
         advice = w.say("Check {column} before retraining {model}", column=column, model=at.model)
@@ -98,18 +105,16 @@ def _retrain(at: Standpoint) -> Verdict:
         else:
             todo.append(w.say("Meanwhile, decide as follows."))
         todo += change.instructions(at)
-    why = [at.cause.text, *at.prices]
+    why = [cause.text, *at.prices]
     if at.advice.since:
         why.append(w.say("The table covers only the {cases} since {day}.", day=w.day(at.advice.since)))
-    since = w.period(at.cause.period) if at.cause.period else ""
-    reason = w.say(_WORN_OUT[at.cause.code], since=since)
+    since = w.period(cause.period) if cause.period else ""
+    reason = w.say(_WORN_OUT[cause.code], since=since)
     return Verdict(at.because(advice, reason), why, todo)
 
 
-def _state_goal(at: Standpoint) -> Verdict:
-    assert at.cause
+def _state_goal(at: Standpoint, cause: Statement) -> Verdict:
     w, row = at.w, at.row
-    cause = at.cause
     why = [tally(w, at.lead, row) if at.results.is_binary and at.today.flagged is not None else cause.text]
     if (naive := at.own("below_naive")) and not at.advice.since:
         why.append(naive.text)
@@ -144,24 +149,3 @@ def _state_goal(at: Standpoint) -> Verdict:
     if at.settings.champion and at.duel:
         advice = w.say("Keep {model}, and decide what matters most", model=at.model)
     return Verdict(at.because(advice, w.say(_UNSETTLED[cause.code], **shortcomings)), why, todo)
-
-
-def _keep(at: Standpoint) -> Verdict:
-    return Verdict(keep.headline(at), [*at.prices, keep.record(at)], list(keep.instructions(at)))
-
-
-def _change(at: Standpoint) -> Verdict:
-    return Verdict(
-        at.because(change.step(at), change.benefit(at)),
-        list(change.reasons(at)),
-        list(change.instructions(at)),
-    )
-
-
-_VERDICTS: dict[str, Callable[[Standpoint], Verdict]] = {
-    **dict.fromkeys(("fix_scores", "check_outcomes", "collect_more", "check_leak"), _stopped),
-    "settle_goals": _settle_goals,
-    "retrain": _retrain,
-    "state_goal": _state_goal,
-    "keep": _keep,
-}
