@@ -113,6 +113,7 @@ def test_earlier_rows_dilute_no_gap_that_opened_with_a_fall_or_among_pending_row
     assert status(found) == "failed"
     assert all("since 9 March 2026" in said(found, code)[0] for code in ("gate_failed", "adverse_impact"))
     assert ("among the pending rows" in section(found)) == is_pending
+    assert ("The lowest ratio is" in section(found)) != is_pending
 
 
 def test_a_gate_on_a_rate_must_also_hold_since_a_fall_but_not_one_on_a_count():

@@ -102,7 +102,9 @@ def _column(report: Report, by: str) -> Iterator[Block]:
     yield report.points(report.found(*_CODES, model=None, by=by), 5)
     if groups := today or advised:
         yield Paragraph(_reference(report, groups[0]))
-    if groups[1:]:
+    # The chart has no pending rows, and its caption would deny a gap that only they show.
+    is_pending = any(f.facts["is_pending"] for f in report.found("adverse_impact", model=None, by=by))
+    if groups[1:] and not is_pending:
         lines = min(len(groups), tables.MOST_GROUPS) * (bool(today) + bool(advised))
         options = {"by": by} | ({"model": model} if today else {})
         yield Charts([Chart("parity", options, lines, is_recent=bool(report.advice.since))])
