@@ -15,6 +15,7 @@ OF_SCORES = (
     "scores_missing", "scores_stuck", "stuck_segment", "inverted_score", "inverted_segment",
     "scores_rescaled", "hard_labels",
 )  # fmt: skip
+OF_A_SEGMENT = ("stuck_segment", "inverted_segment")
 CODES = (*OF_SCORES, "outcomes_incomplete", "possible_leak")
 # These leave the figures a true account of the rows that they cover.
 _HARMLESS = ("scores_missing", "possible_leak")

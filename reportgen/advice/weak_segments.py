@@ -1,5 +1,6 @@
 """The segments in which a model is weak, on all the rows or on those that describe today."""
 
+from reportgen.advice.data_checks import OF_A_SEGMENT
 from reportgen.advice.sizes import is_minor
 from reportgen.evaluation.grouping import EACH, Scope
 from reportgen.evaluation.results import Results
@@ -13,7 +14,13 @@ def weak_rows(results: Results) -> list[Row]:
         for row in rows(own.shifts, Scope(EACH, EACH), alarm=True) if own else ():
             facts = Row(row, since=since, is_minor=_is_minor(own or results, row))
             found.setdefault((row["model"], row["by"], row["segment"]), facts)
-    return list(found.values())
+    # Where the scores were stuck or ran backwards, that is the finding.
+    broken = {
+        (row["model"], row["by"], row["segment"])
+        for row in rows(results.episodes)
+        if row["code"] in OF_A_SEGMENT
+    }
+    return [row for keys, row in found.items() if keys not in broken]
 
 
 def _is_minor(results: Results, weak: Row) -> bool:

@@ -93,6 +93,12 @@ class Advice:
     def with_checks(self, *checks: Check) -> "Advice":
         return replace(self, checks=(*self.checks, *checks))
 
+    @property
+    def uses_cut_off(self) -> bool:
+        """The decision that it leaves in force goes by a cut-off, and not by the length of a list."""
+        decision = self.advised or (self.today if self.action == "keep" else None)
+        return bool(decision and decision.threshold is not None and not self.facts.get("fills_list"))
+
     def as_object(self) -> dict[str, Any]:
         """As the JSON has it."""
         return {

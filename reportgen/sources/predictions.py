@@ -132,6 +132,8 @@ class Description(Structure):
     excluded: Mapping[Reason, int] = field(default_factory=dict)  # Each reason's code to its number of rows.
     # The share of the cases that `excluded` stands for, where rows have counts or weights and it is known.
     excluded_share: float | None = None
+    # Each breakdown's segments that have rows, and none that can be used. The largest first.
+    lost_segments: tuple[tuple[str, str], ...] = ()
     # Models that the settings name, as a column, the champion or a gate's, with no prediction in these rows.
     absent: tuple[str, ...] = ()
     filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Column to the values kept.

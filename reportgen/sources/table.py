@@ -14,12 +14,14 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.frozen import frozen
 from reportgen.settings import Settings
+from reportgen.sources import limits
 from reportgen.sources.activity import prediction_columns, summarise
 from reportgen.sources.banding.columns import memory_key
 from reportgen.sources.cleaning.checks import scope
 from reportgen.sources.cleaning.mappings import Mappings, categories, model_columns
 from reportgen.sources.cleaning.profile import Profile
 from reportgen.sources.columns.roles import ModelRoles, Roles
+from reportgen.sources.parsing.segments import MISSING_SEGMENT
 from reportgen.sources.pending import find_pending, may_be_pending
 from reportgen.sources.predictions import (
     CASE,
@@ -41,6 +43,7 @@ from reportgen.sources.predictions import (
 Frames = dict[str, pl.DataFrame]
 
 # A row that lacks several of these is counted under the first.
+_FEWEST_LOST = 20  # Rows of a segment that is worth naming for having lost them all.
 _NEEDED: dict[Reason, str] = {
     "missing outcome": "actual",
     "missing score": "score",
@@ -144,6 +147,7 @@ class InputTable:
                 f"({reasons or 'every count or weight is zero'}). Check the columns given."
                 + (cure if is_early else "")
             )
+        is_lossy = bool(excluded.keys() - {"pending"})
         description = replace(
             self.description,
             models=tuple(model for model in self.description.models if model.name in usable),
@@ -152,7 +156,8 @@ class InputTable:
             rows_read=rows_read,
             rows_used=rows_read - excluded.total(),
             excluded=dict(excluded),
-            excluded_share=_share_lost(present, usable) if excluded.keys() - {"pending"} else None,
+            excluded_share=_share_lost(present, usable) if is_lossy else None,
+            lost_segments=_lost_segments(self.description, present, usable) if is_lossy else (),
             absent=tuple(name for name in self.expected if name not in usable),
             part=part,
             is_whole_source=not (window or self.description.filters),
@@ -275,6 +280,23 @@ def _share_lost(before: Frames, after: Frames) -> float | None:
         for frames in (before, after)
     )
     return float(1 - kept / whole)
+
+
+def _lost_segments(description: Description, before: Frames, after: Frames) -> tuple[tuple[str, str], ...]:
+    frame, found = before[next(iter(after))], []
+    rows = pl.sum(ROWS) if ROWS in frame.columns else pl.len()
+    for by, (column, *crossed) in description.breakdowns.items():
+        if (
+            crossed
+            or column not in frame.columns
+            or len(categories(frame[column])) > limits.FOLLOWED_SEGMENTS
+        ):
+            continue
+        kept = {segment for own in after.values() for segment in own[column].unique()} | {MISSING_SEGMENT}
+        if not kept.issuperset(frame[column].unique()):
+            sizes = frame.group_by(column).agg(rows).rows()
+            found += [(-size, by, name) for name, size in sizes if size >= _FEWEST_LOST and name not in kept]
+    return tuple((by, name) for _, by, name in sorted(found))
 
 
 def _same_cases(frames: Sequence[pl.DataFrame]) -> bool:

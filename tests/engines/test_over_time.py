@@ -13,3 +13,16 @@ def test_faults_and_a_change_of_mix_are_found_as_in_memory(engine, binned):
     found = engine.evaluate(frame, actual="y", score="s", time="t", every="week", by="kind")
     assert found.episodes["code"].to_list() == ["scores_missing", "scores_rescaled", "mix_change"]
     assert_frame_equal(found.episodes, watch(frame, by="kind").episodes, abs_tol=1e-4)
+
+
+def test_a_segment_that_lost_every_row_is_named_as_in_memory(engine):
+    place = pl.int_range(pl.len()) % 25
+    frame = stream(size=200).with_columns(region=pl.when(place > 0).then(place % 2).otherwise(9))
+    frame = frame.with_columns(s=pl.when(pl.col("region") != 9).then("s"))
+    for found in (
+        engine.evaluate(frame, actual="y", score="s", time="t", by="region"),
+        watch(frame, by="region"),
+    ):
+        told = found.findings.filter(code="rows_excluded").row(0, named=True)
+        assert told["severity"] == "warning"
+        assert told["text"].endswith("missing score. No row is left for region “9”. Find out why.")

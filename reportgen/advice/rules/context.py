@@ -62,7 +62,8 @@ def exclusions(results: Results) -> Iterator[Finding]:
         share = total / max(ripe, total)
         is_many = (share if of_cases is None else of_cases) > _MANY_EXCLUDED
         facts = {"reasons": reasons, "rows": total, "ripe": ripe, "share": share, "of_cases": of_cases}
-        yield Finding("rows_excluded", "warning" if is_many else "note", facts=facts, interest=6)
+        is_bad = is_many or description.lost_segments
+        yield Finding("rows_excluded", "warning" if is_bad else "note", facts=facts, interest=6)
 
 
 @for_each_model
@@ -78,4 +79,7 @@ def stray_predictions(results: Results, model: str) -> Iterator[Finding]:
 
 @rule
 def which_metric(results: Results) -> Iterator[Finding]:
-    yield Finding("which_metric", "note", facts={"goal": results.goal})
+    goal, settings = results.goal, results.settings
+    if goal == "top" and results.advice.uses_cut_off:  # Another goal stops short of the list's end.
+        goal = "limit" if settings.has_limit else "cost" if settings.cost else goal
+    yield Finding("which_metric", "note", facts={"goal": goal})

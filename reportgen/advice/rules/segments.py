@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from reportgen.advice.data_checks import faults
 from reportgen.advice.finding import Finding, Severity, for_the_lead, rule
 from reportgen.advice.sizes import is_wide
 from reportgen.advice.weak_segments import weak_rows
@@ -18,17 +17,16 @@ _OUTSIZED = 1.25
 
 @rule
 def weak_segments(results: Results) -> Iterator[Finding]:
-    """Worst first. A harder one is no fault, and one whose scores run backwards has a graver finding."""
+    """Worst first. A harder one is no fault."""
     alarms = weak_rows(results)
-    broken = {(fault.model, fault.by, fault.segment) for fault in faults(results)} if alarms else set()
     alarms.sort(
         key=lambda row: (row["kind"] != "overrated", row["is_minor"], row["value"] - row["reference"])
     )
     for row in alarms:
-        if (keys := (row["model"], row["by"], row["segment"])) not in broken:
-            is_harder = row["kind"] == "harder"
-            severity: Severity = "note" if is_harder else "warning"
-            yield Finding("weak_segment", severity, row["model"], row, *keys[1:], interest=2 * is_harder)
+        is_harder = row["kind"] == "harder"
+        severity: Severity = "note" if is_harder else "warning"
+        keys = row["by"], row["segment"]
+        yield Finding("weak_segment", severity, row["model"], row, *keys, interest=2 * is_harder)
 
 
 @for_the_lead

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reportgen.advice.data_checks import OF_A_SEGMENT
 from reportgen.charts.kinds import ChartKind
 from reportgen.charts.kinds.curves import curve, rates_at
 from reportgen.charts.kinds.prices import Prices
@@ -146,7 +147,12 @@ def _figures(view: View, model: str) -> dict[str, Row]:
 def _weak(view: View, model: str, metric: str) -> dict[str, bool]:
     """The weak segments, each with whether it is simply harder."""
     alarms = rows(view.results.shifts, model=model, by=view.by, metric=metric, alarm=True)
-    return {row["segment"]: row["kind"] == "harder" for row in alarms}
+    broken = {
+        row["segment"]
+        for row in rows(view.results.episodes, model=model, by=view.by)
+        if row["code"] in OF_A_SEGMENT
+    }
+    return {row["segment"]: row["kind"] == "harder" and row["segment"] not in broken for row in alarms}
 
 
 def _marks(view: View, model: str, metric: str, names: Sequence[str]) -> list[RowMark]:

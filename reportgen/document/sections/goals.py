@@ -15,10 +15,7 @@ def top(report: Report) -> Iterator[Block]:
     """What the top of a ranked list holds."""
     say, codes = report.words.say, ("top_of_list", "top_as_random", "top_is_all")
     yield Heading(report.heading(*codes) or say("What the top of the list holds"), "headline")
-    is_short = (
-        (advised := report.advice.advised) and advised.model and not report.advice.facts.get("fills_list")
-    )
-    stops = is_short and say("The advice uses a cut-off, and doesn’t fill the list.")
+    stops = report.advice.uses_cut_off and say("The advice uses a cut-off, and doesn’t fill the list.")
     yield Paragraph(sentences(*(finding.text for finding in report.found(*codes)), stops, report.caveat))
     yield charts_of("gains", "lift", height=report.chart_height(230))
     yield tables.explained(report, "top_precision", "top_recall", "top_lift")

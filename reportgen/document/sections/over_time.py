@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.advice.data_checks import OF_A_SEGMENT
 from reportgen.document import tables
 from reportgen.document.blocks import Block, Chart, Charts, Heading, Paragraph, charts_of
 from reportgen.document.report import Report
@@ -22,7 +23,8 @@ def trends(report: Report) -> Iterator[Block]:
     yield Heading(report.heading(*_STORIES) or say("The figures by period"), "headline")
     yield report.points(report.found(*_STORIES), 3)
     yield charts_of("trend")
-    yield report.points(report.found(*_FAULTS, *_SHIFTS), 8)
+    dated = [fault for fault in report.found(*OF_A_SEGMENT) if fault.period]
+    yield report.points(dated + report.found(*_FAULTS, *_SHIFTS), 8)
     yield report.points(report.found("column_moved"), 6, say("What changed in the explored columns"))
     yield charts_of("column_changes") if report.found("column_moved") else _nothing_moved(report)
     if report.is_binary:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from reportgen.advice.data_checks import OF_A_SEGMENT
 from reportgen.document import tables
 from reportgen.document.blocks import Block, Chart, Charts, Heading, Paragraph, sentences
 from reportgen.document.lengths import height
@@ -16,7 +17,6 @@ from reportgen.wording.statement import Statement
 
 _MOST_CHARTED = 2  # Breakdowns.
 _OVERVIEW = 600  # The height to keep for the breakdowns that get only a line each.
-_FAULTS = "stuck_segment", "inverted_segment"
 
 
 def _breakdowns(report: Report, room: float) -> Iterator[Block]:
@@ -49,7 +49,7 @@ def _in_full(report: Report, breakdowns: list[str]) -> Iterator[Block]:
 
 def _figures(report: Report, by: str) -> Iterator[Block]:
     yield Heading(report.words.say("By {column}", column=report.words.breakdown(by, 90)))
-    yield report.points(report.found(*_FAULTS, "weak_segment", by=by), 3)
+    yield report.points(report.found(*OF_A_SEGMENT, "weak_segment", by=by), 3)
     yield report.points(_costliest(report, by) + report.found("small_segments", by=by))
     yield tables.segments(report, by)
     yield tables.gaps(report, by)
@@ -90,7 +90,7 @@ def segments(report: Report) -> Iterator[Block]:
     else:
         heading = w.say("The segments are too small or too few to compare")
     heading = weak[0].headline if len(weak) == 1 else heading
-    yield Heading(report.heading(*_FAULTS) or heading, "headline")
+    yield Heading(report.heading(*OF_A_SEGMENT) or heading, "headline")
     method = w.say(
         "A segment is called weak only when it trails the others by more than noise, allowing for how many "
         "were looked at. Brackets hold 95% intervals."

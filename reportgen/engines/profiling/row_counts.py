@@ -16,14 +16,22 @@ from reportgen.engines.profiling.columns import PreparedRows, presence
 from reportgen.sources.activity import FINITE, SQUARES, SUM
 from reportgen.sources.joins.backend import Frame
 from reportgen.sources.joins.pairing import Pairing
+from reportgen.sources.limits import FOLLOWED_SEGMENTS
 from reportgen.sources.predictions import CASE, CASES, ROWS, SIZES, SPLIT, WORTH
 from reportgen.sources.table import InputTable
+
+_MOST_MIXES = 2_000  # Of segments. The counts have a row for each on each day.
 
 
 class RowCounts:
     def __init__(self, prepared: PreparedRows) -> None:
         self._prepared, self._roles, self._engine = prepared, prepared.roles, prepared.engine
         self._filters = [SPLIT] if self._roles.parts else []
+        if prepared.has_gaps:  # To tell which segments lose every row.
+            single = (own for own, *crossed in self._roles.breakdowns.values() if not crossed)
+            sizes = {name: len(prepared.segments[name]) for name in single}
+            few = {name: size for name, size in sizes.items() if size <= FOLLOWED_SEGMENTS}
+            self._filters += few if math.prod(few.values()) <= _MOST_MIXES else ()
         self.case: list[str] = []  # The columns that the rows of stacked models share when they are one case.
         self.table = self._count()
 

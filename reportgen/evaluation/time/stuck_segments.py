@@ -16,9 +16,9 @@ from reportgen.evaluation.time.episodes import Episode, Ledger
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import divide
 from reportgen.metrics.score_table import ScoreTable
+from reportgen.sources.limits import FOLLOWED_SEGMENTS
 from reportgen.statistics import ENOUGH, wilson
 
-_MOST_SEGMENTS = 200  # Each is followed day by day.
 _MOST_VALUES = 3
 _LEAST_SHARE = 0.02  # Of a segment's cases: a week of a year. Smaller ties are worth no pass over the rows.
 _VARIED = 0.1  # The most that one score may hold of the other segments.
@@ -72,7 +72,7 @@ class Ties:
         found, names = self.found, self.found.labels["segment"]
         partly = [tie for tie in self.ties if tie.share < 1]
         values = [*dict.fromkeys(tie.value for tie in partly)][:_MOST_VALUES]
-        if not values or not 1 < len(names) <= _MOST_SEGMENTS:
+        if not values or not 1 < len(names) <= FOLLOWED_SEGMENTS:
             return
         daily = found.grouping.crossed(Grouping(every="day"))
         marks = [(found.model, partial(row_values.scored_at, value=value)) for value in values]

@@ -95,6 +95,9 @@ def _rows_excluded(w: Wording, f: Finding) -> Sentences:
     )
     of_cases = share is not None and w.say("That is {share} of the {cases}.", share=w.share(share))
     bias = f.is_bad and w.say("If they differ from the rest, so will the true figures.")
+    if lost := w.results.description.lost_segments:
+        segments = w.listed((w.segment(*keys) for keys in lost), most=3)
+        bias = w.say("No row is left for {segments}. Find out why.", segments=segments)
     return Sentences(sentences(text, of_cases, bias))
 
 

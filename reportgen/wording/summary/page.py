@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from reportgen.advice.data_checks import OF_A_SEGMENT
 from reportgen.advice.finding import SEVERITIES, Severity
 from reportgen.evaluation.results import Results
 from reportgen.frozen import frozen
@@ -34,7 +35,7 @@ _CHARTS_FOR_CAUSE = {
     **dict.fromkeys(("scores_missing", "scores_stuck", "scores_rescaled"), ("score_history",)),
     **dict.fromkeys(("period_drop", "decline"), ("trend",)),
     "outcomes_incomplete": ("outcome_history", "score_history"),
-    **dict.fromkeys(("inverted_segment", "stuck_segment"), ("segment_auc",)),
+    **dict.fromkeys(OF_A_SEGMENT, ("segment_auc",)),
 }
 
 

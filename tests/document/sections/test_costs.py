@@ -43,3 +43,10 @@ def test_cells_that_net_a_gain_are_a_profit_everywhere(gain, is_profit):
     for name in ("cost", "policies", "segment_costs"):
         drawn = evaluation.chart(name).to_json()
         assert f'"{said.lower()}":' in drawn and f'"{said}' in drawn and f'"{unsaid}' not in drawn
+
+
+def test_a_list_that_would_lose_money_is_not_the_figure_to_trust():
+    evaluation = scored(scores(), cost="value=200,action=30,success=0.3", top=2_000)
+    text = text_of(html(evaluation, sections="top,decisions"))
+    assert evaluation.advice.action == "keep"
+    assert "doesn’t fill the list" in text and "Trust the cost" in text and "plays no part" not in text

@@ -4,6 +4,7 @@ import pytest
 import reportgen
 from reportgen.advice import data_checks
 from reportgen.wording.summary import summarise
+from tests.document.pages import html, text_of
 from tests.streams import spoil, stream, watch, week
 
 S, IS_WEST = pl.col("s"), pl.col("region") == "West"
@@ -78,3 +79,10 @@ def test_scores_that_are_stuck_everywhere_are_one_fault():
 )
 def test_ordinary_ties_are_no_fault(scores):
     assert not faults(watch(regions().with_columns(s=scores), by="region"))
+
+
+@pytest.mark.parametrize("end", [None, 8])
+def test_no_page_excuses_the_broken_region_as_harder(end):
+    found = watch(spoil(regions(), 3, end, s=in_west(0)), by="region")
+    assert found.shifts.filter(segment="West", alarm=True)["kind"].to_list() == ["harder"]
+    assert "harder" not in text_of(html(found, sections="summary,segments")).replace("is simply harder", "")
