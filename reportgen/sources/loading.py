@@ -11,10 +11,11 @@ from reportgen.sources.banding import columns as bands
 from reportgen.sources.cleaning import checks, confidence
 from reportgen.sources.cleaning.mappings import Mappings, categories, model_columns, settle
 from reportgen.sources.cleaning.profile import Distinct, Profile
-from reportgen.sources.cleaning.typed_rows import Ahead, read_ahead, read_rows, with_days
+from reportgen.sources.cleaning.typed_rows import AS_IT_IS, Ahead, read_ahead, read_rows, with_days
 from reportgen.sources.columns.layouts import find_roles
 from reportgen.sources.columns.names import Field
 from reportgen.sources.columns.roles import Roles
+from reportgen.sources.joins.matching import all_differ
 from reportgen.sources.predictions import CLUSTER, CLUSTER_FOLD
 from reportgen.sources.source import Source
 from reportgen.sources.structure.vocabulary import ACCOUNT, PERSON, is_named, is_telling
@@ -23,16 +24,11 @@ from reportgen.sources.table import InputTable
 
 def load(source: Source, settings: Settings, roles: Roles | None = None) -> InputTable:
     roles = roles or find_roles(source, settings)
-    ahead: Ahead = {}
-    stated = (settings.split, settings.fold, settings.repeat, settings.explore)
-    telling = [column for column in source.columns.all() if is_telling(column.name)]
-    if settings.id or any(stated) or telling:
+    ahead, may_have_structure = _look_ahead(source, roles, settings)
+    if may_have_structure:
         from reportgen.sources.joins.backend import Backend, Relation
         from reportgen.sources.structure.recognition import with_structure
 
-        # Every pass splits text into fields anew. A look at ids leaves the roles' columns as they are.
-        if source.spaced and not any(stated) and all(is_named(c.name, PERSON, ACCOUNT) for c in telling):
-            ahead = read_ahead(source, roles, settings, [*telling, *([roles.id] if roles.id else [])])
         relation, roles = with_structure(Backend(), Relation.local(source), roles, settings, ahead)
         source, ahead = relation.source, ahead if relation.source is source else {}
     read = partial(_read, source, settings, ahead)
@@ -59,6 +55,23 @@ def load(source: Source, settings: Settings, roles: Roles | None = None) -> Inpu
     frames = _by_model(rows, roles, mappings)
     frames = pairing.line_up(frames) if roles.pairs else frames
     return InputTable.of([Profile(frame, source) for frame in frames], roles, mappings, settings)
+
+
+def _look_ahead(source: Source, roles: Roles, settings: Settings) -> tuple[Ahead, bool]:
+    """Each pass splits text into fields anew, so where only ids are in question all is read at once.
+
+    Also says whether a split, folds, repeats, clusters or explored columns are still to be looked for.
+    """
+    stated = any((settings.split, settings.fold, settings.repeat, settings.explore))
+    telling = [column for column in source.columns.all() if is_telling(column.name)]
+    ids = [*telling, *([roles.id] if roles.id else [])]
+    if stated or not (ids and source.spaced and all(is_named(c.name, PERSON, ACCOUNT) for c in telling)):
+        return {}, stated or bool(ids)
+    if not (ahead := read_ahead(source, roles, settings, ids)) or settings.joins_outcomes:
+        return ahead, True
+    models = [ahead[roles.model.name, "label model"]] if roles.model else []
+    cases = (pl.DataFrame([ahead[column.name, AS_IT_IS].alias("id"), *models]) for column in ids)
+    return ahead, not (all(column.is_plain for column in ids) and all(map(all_differ, cases)))
 
 
 def first_values(source: Source, column: Field, of_fractions: bool) -> pl.Series:
