@@ -14,8 +14,10 @@ from reportgen.sources.predictions import SPLIT, Note
 from reportgen.sources.source import ROW
 from reportgen.sources.structure import vocabulary
 from reportgen.sources.structure.resampling import Resamples, by_position
-from reportgen.sources.structure.survey import Survey
+from reportgen.sources.structure.survey import NO_ID, Survey
 from reportgen.sources.structure.vocabulary import is_named
+
+_FEWEST_PEOPLE = 3  # Two values are a yes and a no, as in Spark's `memberIndex`.
 
 
 def with_clusters(survey: Survey, roles: Roles, found: Resamples) -> Roles:
@@ -42,12 +44,10 @@ def with_clusters(survey: Survey, roles: Roles, found: Resamples) -> Roles:
 
 
 def _people(survey: Survey) -> list[Field]:
-    accounts = survey.named(vocabulary.ACCOUNT)
-    fewest = dict.fromkeys(accounts, vocabulary.FEWEST_ACCOUNTS) | dict.fromkeys(
-        survey.named(vocabulary.PERSON), 2
-    )
+    fewest = dict.fromkeys(survey.named(vocabulary.ACCOUNT), vocabulary.FEWEST_ACCOUNTS)
+    fewest |= dict.fromkeys(survey.named(vocabulary.PERSON), _FEWEST_PEOPLE)
     # The first test is the quicker, and settles it for an id that is unique.
-    return [c for c in fewest if survey.recurs(c) and len(survey.values(c)) >= fewest[c]]
+    return [c for c in fewest if survey.recurs(c) and len({*survey.values(c)} - {None, *NO_ID}) >= fewest[c]]
 
 
 def _recurs(survey: Survey, roles: Roles, case: Field, reasons: list[Field | None]) -> bool:

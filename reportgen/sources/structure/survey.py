@@ -16,7 +16,7 @@ from reportgen.sources.joins.backend import Backend, Frame, Relation, placed
 from reportgen.sources.structure.vocabulary import DECLINED, is_named
 
 MOST_VALUES = 1_000
-_NO_ID = ["", " ", "NA", "N/A", "NaN", "nan", "null", "NULL", "None", "<NA>", "\\N", "unknown", "Unknown"]
+NO_ID = ["", " ", "NA", "N/A", "NaN", "nan", "null", "NULL", "None", "<NA>", "\\N", "unknown", "Unknown"]
 
 
 class Survey:
@@ -74,7 +74,7 @@ class Survey:
     def has_value(self, column: Field) -> nw.Expr:
         values = nw.col(self.name(column))
         if column.is_text:
-            return ~values.is_null() & ~self.text(column).is_in(_NO_ID)
+            return ~values.is_null() & ~self.text(column).is_in(NO_ID)
         return ~values.is_null() & ~values.is_nan() if column.dtype.is_float() else ~values.is_null()
 
     @property

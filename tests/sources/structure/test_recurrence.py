@@ -37,6 +37,7 @@ def test_a_persons_id_whose_values_repeat_is_the_cluster(name):
     [
         (monthly(months=1, name="customer_id"), {}),
         (monthly(name="product_id"), {}),
+        (monthly(name="k").with_columns(memberIndex=pl.col("k") % 2.0), {}),
         (monthly(8, 10, name="client_id"), {}),
         (monthly(name="customer_id"), {"by": "customer_id"}),
         (parts("m", a=monthly(months=1), b=monthly(months=1)), {"model": "m"}),
