@@ -30,6 +30,12 @@ def faults(results: Results) -> list[Finding]:
     return sorted(found, key=lambda fault: (not fault.is_bad, CODES.index(fault.code)))
 
 
+def one_sided(results: Results, model: str | None) -> Finding | None:
+    """The figures are true of the cases that they cover, but can't show what other decisions would do."""
+    found = rows(results.episodes, code="outcomes_one_sided", model=model)
+    return dated(results, found[0], "warning", 10) if found else None
+
+
 def in_latest_scores(results: Results, model: str) -> Finding | None:
     """The fault that fails a model's gates. Scores that were always 0 or 1 still have true figures."""
     for fault in faults(results):

@@ -79,6 +79,8 @@ def _stops(whole: Results, choice: ModelChoice, faults: list[Finding]) -> Iterat
     is_open = has_no_signal(field.results, model) and (row[f"{metric}_high"] or 0) >= _USEFUL[metric]
     if row["too_few"] or (is_open and not choice.switch):
         yield "collect_more", Finding("too_few", "note", model, row)
+    if (blind := data_checks.one_sided(whole, model)) and not _fall(whole, model):
+        yield "collect_more", blind
 
 
 def _advice(whole: Results, choice: ModelChoice, stop: Stop | None) -> Advice:
@@ -87,22 +89,30 @@ def _advice(whole: Results, choice: ModelChoice, stop: Stop | None) -> Advice:
     today = field.in_force(choice.incumbent)
     if champion in whole.description.absent:
         today = Decision(champion, None)
-    findings = tuple(choice.findings(is_stopped=bool(stop)))
+    is_blind = bool(data_checks.one_sided(whole, choice.incumbent))
+    findings = tuple(choice.findings(is_stopped=bool(stop) or is_blind))
     advice = Advice("keep", today.model or "", today, ranking=field.ranking, findings=findings)
     if stop:
         action, cause = stop
         checks = (Check(action, "failed", {"cause": cause}), Check("decision", "not_checked"))
         return replace(advice, action=action, cause=cause, checks=checks)
-    decide = _without_goal if field.loss is None else for_goal
-    advice = decide(choice, advice, _worn_out(whole, choice.incumbent))
+    if is_blind:  # A fall shows among the cases that have outcomes, but not what to do meanwhile.
+        advice = replace(advice, action="retrain", cause=_fall(whole, choice.incumbent))
+    else:
+        decide = _without_goal if field.loss is None else for_goal
+        advice = decide(choice, advice, _worn_out(whole, choice.incumbent))
     return advice.with_checks(*robustness.of_the_model(whole, advice))
+
+
+def _fall(whole: Results, model: str) -> Finding | None:
+    story = time_story.story(whole, model)
+    return story if story and story.code in ("period_drop", "decline") else None
 
 
 def _worn_out(whole: Results, model: str) -> Finding | None:
     """Why a model needs retraining, if it does."""
-    story = time_story.story(whole, model)
-    if story and story.code in ("period_drop", "decline"):
-        return story
+    if fall := _fall(whole, model):
+        return fall
     if has_no_signal(whole.current, model):
         return Finding("no_signal", "critical", model, whole.current.whole(model))
     return None

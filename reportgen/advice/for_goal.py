@@ -25,7 +25,9 @@ def for_goal(choice: ModelChoice, advice: Advice, worn_out: Finding | None) -> A
     step, chosen = _step(choice, best, unchanged)
     if baselines := field.baselines(model):
         is_baseline = step in ("flag_all", "flag_none")
-        status: Status = "passed" if is_baseline or field.beats_baseline(best) else "failed"
+        # A cut-off from validation rows may do worse than the one in force.
+        ways = filter(None, (best, None if chosen else unchanged))
+        status: Status = "passed" if is_baseline or any(map(field.beats_baseline, ways)) else "failed"
         facts = {"costs": {option.policy.always: option.loss for option in baselines}}
         advice = advice.with_checks(Check("no_better_model" if is_baseline else "baselines", status, facts))
     if worn_out and step not in ("flag_all", "flag_none", "switch"):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +94,13 @@ class Dataset:
             _add_decided_rows(reducer, loaded, window)
         if needs_validation_rows(reducer):
             leave_choice_to(_part(loaded, settings, window, "validation"), reducer)
-        return run.evaluate(reducer), reducer
+        results = run.evaluate(reducer)
+        if results.is_binary and (unknown := _without_outcome(reducer)):
+            from reportgen.evaluation.pending.one_sided import with_one_sided
+
+            decided = partial(_decided_rows, reducer, loaded, window)
+            results = with_one_sided(results, reducer, unknown, decided)
+        return results, reducer
 
 
 def _part(loaded: Loaded, settings: Settings, window: Window, part: str) -> Reducer | None:
@@ -105,17 +111,27 @@ def _part(loaded: Loaded, settings: Settings, window: Window, part: str) -> Redu
         return None
 
 
-def _add_decided_rows(reducer: Reducer, loaded: Loaded, window: Window) -> None:
+def _without_outcome(reducer: Reducer) -> int:
+    """The ripe rows that were left out for lacking one."""
+    excluded = reducer.plan.description.excluded
+    return excluded.get("missing outcome", 0) + excluded.get("no outcome yet", 0)
+
+
+def _decided_rows(reducer: Reducer, loaded: Loaded, days: Window, is_ripe: bool = True) -> Reducer:
     """Who is flagged shows without an outcome, and those who are turned away may never get one."""
-    description = reducer.plan.description
     settings = reducer.plan.settings.model_copy(update={"outcome_delay": "none", "cost": ()})
-    pending = description.pending
-    if description.excluded.keys() & {"missing outcome", "no outcome yet"}:
-        reducer.decided = loaded.reducer(settings, pending.ripe if pending else window, needs_outcomes=False)
+    pending = reducer.plan.description.pending
+    return loaded.reducer(settings, pending.ripe if pending and is_ripe else days, needs_outcomes=False)
+
+
+def _add_decided_rows(reducer: Reducer, loaded: Loaded, window: Window) -> None:
+    description, pending = reducer.plan.description, reducer.plan.description.pending
+    if _without_outcome(reducer):
+        reducer.decided = _decided_rows(reducer, loaded, window)
     if pending and "pending" in description.excluded:
         days = pending.first_day, max(description.activity["day"].drop_nulls())
         with suppress(NoRowsError):  # They have no predictions.
-            reducer.pending = loaded.reducer(settings, days, needs_outcomes=False)
+            reducer.pending = _decided_rows(reducer, loaded, days, is_ripe=False)
 
 
 def _with_dates(settings: Settings) -> Settings:

@@ -15,7 +15,6 @@ from reportgen.wording import Wording
 from reportgen.wording.gates import GateStatement, gate_statements
 from reportgen.wording.statement import Statement
 from reportgen.wording.summary import summarise
-from reportgen.wording.summary.standpoint import DATA_ACTIONS
 
 if TYPE_CHECKING:
     from reportgen.document.outline import Outline
@@ -38,7 +37,7 @@ class Report:
         self.lead = self.summary.model
         self.lead_figures = results.whole(self.lead)
         self.ranks = results.is_binary and self.lead_figures["auc"] is not None
-        self.doubts_data = self.advice.action in DATA_ACTIONS
+        self.doubts_data = self.advice.doubts_data
         # Whose decisions the inner pages count. A challenger at its default cut-off is nobody's decision.
         today = self.advice.today.model
         self.decider = today if today and today in self.models and self.ranks else self.lead

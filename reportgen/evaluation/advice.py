@@ -94,6 +94,11 @@ class Advice:
         return replace(self, checks=(*self.checks, *checks))
 
     @property
+    def doubts_data(self) -> bool:
+        """It is stopped for some other reason than that the cases are too few."""
+        return self.is_stopped and not (self.cause and self.cause.code == "too_few")
+
+    @property
     def uses_cut_off(self) -> bool:
         """The decision that it leaves in force goes by a cut-off, and not by the length of a list."""
         decision = self.advised or (self.today if self.action == "keep" else None)

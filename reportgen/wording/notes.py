@@ -18,6 +18,10 @@ _ABOUT_NAMES = {
     "validation_unused": N_(
         "Too few validation rows were usable, so cut-offs were chosen within the test rows."
     ),
+    "validation_rebalanced": N_(
+        "The validation rows have quite another share of {positives} than the test rows, so cut-offs were "
+        "chosen within the test rows."
+    ),
     "validation_unlike_test": N_(
         "A cut-off that met the limit on the validation rows failed it on the test rows, so cut-offs were "
         "chosen within the test rows. Check the limit again on new rows."

@@ -140,7 +140,7 @@ def test_a_few_pending_rows_fail_no_gate_by_luck():
 
 
 def test_those_who_were_turned_away_and_have_no_outcome_count_in_the_ratio():
-    is_seen = ((pl.col("s") < 0.5) | (WEEK == 0)) & (pl.col("group") != "C")
+    is_seen = ((pl.col("s") < 0.5) | (WEEK % 2 == 0)) & (pl.col("group") != "C")
     frame = applicants().with_columns(y=pl.when(is_seen).then("y"))
     found, known = review(frame, cost="fp=1,fn=6"), review(frame.drop_nulls())
     groups = by_group(found.parity)

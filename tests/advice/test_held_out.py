@@ -101,3 +101,17 @@ def test_a_saving_on_clustered_test_rows_has_the_error_of_its_clusters():
     clustered = evaluate(parts(validation=VALIDATION.with_row_index("customer"), test=twelve), **settings)
     once = evaluate(BOTH, **settings).savings["saving_se"].item()
     assert clustered.savings["saving_se"].item() == pytest.approx(12 * once, rel=0.02)
+
+
+def test_oversampled_validation_rows_choose_no_cut_off():
+    evened = pl.concat([VALIDATION, *[VALIDATION.filter(y=1)] * 4])
+    found = evaluate(parts(train=cases(2_000), validation=evened, test=TEST), **ROLES, cost="fp=10,fn=60")
+    assert found.advice.advised == evaluate(TEST, **ROLES, cost="fp=10,fn=60").advice.advised
+    assert "validation_rebalanced" in found.findings["code"]
+
+
+def test_a_poor_cut_off_from_validation_is_not_held_against_today_s():
+    frame = parts(train=cases(2_000), validation=VALIDATION.with_columns(pl.col("s") / 1_000), test=TEST)
+    advice = evaluate(frame, **ROLES, cost="fp=10,fn=30", threshold=0.25).advice
+    assert advice.action == "keep"
+    assert ("baselines", "passed") in [(check.code, check.status) for check in advice.checks]

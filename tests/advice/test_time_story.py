@@ -109,3 +109,9 @@ def test_the_latest_line_gives_page_one_s_auc_after_a_recovery():
     assert summarise(found).latest.startswith(
         f"On the cases from 22 February 2027 to 28 March 2027, the model’s AUC was {auc:.3f}."
     )
+
+
+def test_of_two_dips_the_latest_is_told():
+    frame = stream(weeks=16, size=1000, auc=[0.8] * 3 + [0.5] * 2 + [0.8] * 7 + [0.58] * 2 + [0.8] * 2)
+    told = story(found := watch(frame))
+    assert (told.code, told.facts["first_day"], found.advice.since) == ("recovered", week(12), week(14))

@@ -26,3 +26,11 @@ def test_a_segment_that_lost_every_row_is_named_as_in_memory(engine):
         told = found.findings.filter(code="rows_excluded").row(0, named=True)
         assert told["severity"] == "warning"
         assert told["text"].endswith("missing score. No row is left for region “9”. Find out why.")
+
+
+def test_outcomes_for_one_side_alone_are_found_as_in_memory(engine):
+    frame = stream(size=200).with_columns(y=pl.when(pl.col("s") < 0.3).then("y"))
+    found = engine.evaluate(frame, actual="y", score="s", threshold=0.3)
+    assert found.episodes.select("code", "metric", "before", "during").rows() == [
+        ("outcomes_one_sided", "flagged", 1, 0)
+    ]

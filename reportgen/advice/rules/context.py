@@ -66,6 +66,13 @@ def exclusions(results: Results) -> Iterator[Finding]:
         yield Finding("rows_excluded", "warning" if is_bad else "note", facts=facts, interest=6)
 
 
+@rule
+def one_sided_outcomes(results: Results) -> Iterator[Finding]:
+    """Of the decisions in use, which settled who got an outcome."""
+    if found := data_checks.one_sided(results, results.advice.today.model):
+        yield found
+
+
 @for_each_model
 def stray_predictions(results: Results, model: str) -> Iterator[Finding]:
     answers = results.strays.filter(model=model).sort("count", "answer", descending=[True, False])

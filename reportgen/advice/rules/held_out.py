@@ -23,7 +23,7 @@ def training_gap(results: Results, model: str) -> Iterator[Finding]:
 @rule
 def doubtful_rows(results: Results) -> Iterator[Finding]:
     for note in results.description.notes:
-        if note.code in ("training_rows", "cluster_gaps", "validation_unlike_test"):
+        if note.code in ("training_rows", "cluster_gaps", "validation_rebalanced", "validation_unlike_test"):
             yield Finding(note.code, "warning", facts={"note": note}, interest=9)
 
 

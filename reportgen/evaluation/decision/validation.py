@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from threading import Lock
 
+import numpy as np
+
 from reportgen.evaluation import run
 from reportgen.evaluation.costs.limits import loss_within_limits, margins
 from reportgen.evaluation.decision.policy import Policy
@@ -15,7 +17,10 @@ from reportgen.evaluation.reduction.reducer import CutOffChooser, Reducer
 from reportgen.evaluation.tables import Row, rows
 from reportgen.settings import Settings
 from reportgen.sources.predictions import Note
-from reportgen.statistics import ALPHA, upper_tail
+from reportgen.statistics import ALPHA, Z95, share_z, upper_tail
+from reportgen.statistics.logistic import log_odds
+
+_OTHER_BALANCE = math.log(1.5)  # In the log odds of a positive.
 
 
 class ValidationRows(CutOffChooser):
@@ -43,20 +48,28 @@ def leave_choice_to(validation: Reducer | None, test: Reducer) -> None:
     """Give the test rows their `chooser`, or else a note on why they must choose for themselves."""
     description, chooser = test.plan.description, ValidationRows(validation) if validation else None
     scored = {model.name for model in description.models if model.has_score}
+    today = [row for row in rows(figures_of(test, Grouping())) if row["model"] in scored]
     if not chooser or any(
         m not in chooser.results.models or chooser.results.whole(m)["too_few"] for m in scored
     ):
         code = "validation_unused"
+    elif _has_another_balance(chooser.results.whole(today[0]["model"]), today[0]):
+        code = "validation_rebalanced"
     elif test.plan.settings.has_limit and any(
-        _fails_in_testing(chooser, test, row, len(scored))
-        for row in rows(figures_of(test, Grouping()))
-        if row["model"] in scored
+        _fails_in_testing(chooser, test, row, len(scored)) for row in today
     ):
         code = "validation_unlike_test"
     else:
         test.chooser = chooser
         return
     test.plan = replace(test.plan, description=replace(description, notes=(*description.notes, Note(code))))
+
+
+def _has_another_balance(validation: Row, own: Row) -> bool:
+    """As when the classes were evened out before the split. The best cut-off moves with their balance."""
+    sides = (np.array([row[key]]) for row in (validation, own) for key in ("base_rate", "effective_n"))
+    is_far = abs(log_odds(validation["base_rate"]) - log_odds(own["base_rate"])) >= _OTHER_BALANCE
+    return is_far and not own["too_few"] and abs(share_z(*sides).item()) > Z95
 
 
 def _fails_in_testing(chooser: ValidationRows, test: Reducer, today: Row, tests: int) -> bool:

@@ -63,6 +63,10 @@ def _told(line: Timeline, ledger: Ledger) -> Episode:
     back = line.first_day(end)
     later = _after(line, np.r_[:start, end : len(line)], ledger)
     since = max(back, later.since or back)
+    if (
+        later.code == "recovered" and (later.first_day or back) > back
+    ):  # Of two dips, the reader needs the latest.
+        return later
     if not later.is_fall:
         return replace(told, code="recovered", last_day=line.last_day(end), since=since)
     if later.code == "period_drop" and later.first_day == back:  # It came only part of the way back.

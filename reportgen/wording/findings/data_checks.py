@@ -199,6 +199,26 @@ def _outcomes_incomplete(w: Wording, f: Finding) -> Sentences:
     return Sentences(text, w.say("Outcomes since {since} look incomplete", since=since), action)
 
 
+@words("outcomes_one_sided")
+def _outcomes_one_sided(w: Wording, f: Finding) -> Sentences:
+    headline = N_("Hardly any of the flagged {cases} have an outcome")
+    evidence = N_(
+        "Outcomes are known for {share} of the {cases} that {model} flags, and {usual} of the others."
+    )
+    if f.facts["metric"] == "passed":
+        headline = N_("Hardly any but the flagged {cases} have an outcome")
+        evidence = N_(
+            "Outcomes are known for {usual} of the {cases} that {model} flags, and {share} of the others."
+        )
+    share, usual = w.shares(f.facts["during"], f.facts["before"])
+    limit = w.say("The figures leave out the rest, so they can’t show what another decision would do.")
+    action = w.say(
+        "Don’t change the decisions on these figures. Get outcomes for a random sample of the {cases} that "
+        "lack one, and weight it to stand for them all."
+    )
+    return Sentences(f"{w.say(evidence, share=share, usual=usual)} {limit}", w.say(headline), action)
+
+
 @words("possible_leak")
 def _possible_leak(w: Wording, f: Finding) -> Sentences:
     text = w.say(

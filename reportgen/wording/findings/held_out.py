@@ -32,7 +32,7 @@ def _training_gap(w: Wording, f: Finding) -> Sentences:
     return Sentences(text, w.say("{Model} shows no clear, large fall from training to new {cases}"))
 
 
-@words("training_rows", "cluster_gaps", "validation_unlike_test")
+@words("training_rows", "cluster_gaps", "validation_rebalanced", "validation_unlike_test")
 def _doubtful_rows(w: Wording, f: Finding) -> Sentences:
     return Sentences(*notes.sentences(w, [f.facts["note"]]))
 

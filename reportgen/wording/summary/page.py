@@ -13,14 +13,13 @@ from reportgen.wording.summary import stakes
 from reportgen.wording.summary.checks import CheckLine, check_lines
 from reportgen.wording.summary.rulers import Scale, scales
 from reportgen.wording.summary.side_by_side import KeyFigure, SideBySide, key_figures, side_by_side
-from reportgen.wording.summary.standpoint import DATA_ACTIONS, Standpoint
+from reportgen.wording.summary.standpoint import Standpoint
 from reportgen.wording.summary.verdict import verdict
 from reportgen.wording.text import clean, shorten
 
 _MOST_ASIDES = 3
 _MOST_CLASSES = 10  # In a small chart.
 _SEVERITIES: dict[str, Severity] = {
-    **dict.fromkeys(DATA_ACTIONS, "critical"),
     "collect_more": "note",
     "keep": "good",
 }
@@ -106,7 +105,7 @@ def summarise(results: Results) -> Summary:
 def _leading(at: Standpoint) -> Statement:
     headline, why, todo = verdict(at)
     severity = _SEVERITIES.get(at.action, "warning")
-    if at.cause and at.cause.severity == "critical":
+    if at.advice.doubts_data or (at.cause and at.cause.severity == "critical"):
         severity = "critical"
     adverse = [f for f in at.findings if f.code == "adverse_impact" and not at.is_stopped]
     if adverse and at.action == "keep":  # With nothing else to change, it is the news.

@@ -11,7 +11,7 @@ from reportgen.frozen import frozen
 from reportgen.statistics import ENOUGH
 from reportgen.wording import goals
 from reportgen.wording.numbers import DASH
-from reportgen.wording.summary.standpoint import DATA_ACTIONS, Standpoint, share
+from reportgen.wording.summary.standpoint import Standpoint, share
 
 _SCORES = ("mean_score", "min_score", "max_score", "rows")
 # For each dated fault, the columns of `activity` that show it.
@@ -66,7 +66,7 @@ def key_figures(at: Standpoint, table: SideBySide | None) -> tuple[KeyFigure, ..
 
 
 def side_by_side(at: Standpoint) -> SideBySide | None:
-    if at.action in DATA_ACTIONS:
+    if at.advice.doubts_data:
         return _evidence(at)
     is_binary = at.results.is_binary
     columns = [(heading, one) for heading, one in _columns(at) if one.flagged is not None or not is_binary]

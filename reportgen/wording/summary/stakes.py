@@ -53,7 +53,7 @@ def worth(at: Standpoint) -> str:
 
 def certainty(at: Standpoint) -> str:
     w, row = at.w, at.row
-    if at.action == "collect_more":
+    if at.is_stopped and not at.advice.doubts_data:
         return w.say("Not sure at all: there are too few {cases} of one kind or another to judge.")
     if at.is_stopped:
         return w.say("Until this is cleared up, the figures for {model} can’t be relied on.", model=at.model)

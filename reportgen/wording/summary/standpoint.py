@@ -12,7 +12,6 @@ from reportgen.wording.findings import statements
 from reportgen.wording.statement import Statement, state
 from reportgen.wording.voice import Wording
 
-DATA_ACTIONS = ("fix_scores", "check_outcomes", "check_leak")
 _FLAWS = ("reversal", "change", "top_as_random", "blind_spot", "weak_segment", "weak_class")
 
 
