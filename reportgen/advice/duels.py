@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
+import polars as pl
+
 from reportgen.advice.contenders import Contenders
 from reportgen.advice.finding import Finding
 from reportgen.advice.robustness import latest_periods
@@ -56,7 +58,11 @@ class Duel:
 
 def coverage(results: Results) -> dict[str, float]:
     """The cases that each model scores, as a share of those that the busiest does."""
-    totals = results.description.activity.group_by("model").agg(scored="scored", rows="rows").rows()
+    activity = results.description.activity
+    starts = activity.filter(pl.col("scored") > 0).group_by("model").agg(pl.min("day"))["day"]
+    if results.description.paired and (start := starts.max()):  # A challenger may have begun late.
+        activity = activity.filter(pl.col("day") >= start)
+    totals = activity.group_by("model").agg(scored="scored", rows="rows").rows()
     # Stacked models with no id may have been meant to meet different numbers of cases.
     same_cases = results.description.paired or (results.settings.id and not results.settings.randomised)
     scored = {model: sum(done) / (1 if same_cases else sum(due) or 1) for model, done, due in totals}

@@ -115,3 +115,11 @@ def test_a_poor_cut_off_from_validation_is_not_held_against_today_s():
     advice = evaluate(frame, **ROLES, cost="fp=10,fn=30", threshold=0.25).advice
     assert advice.action == "keep"
     assert ("baselines", "passed") in [(check.code, check.status) for check in advice.checks]
+
+
+@pytest.mark.parametrize("power", [0, 1])
+def test_folds_on_different_scales_explain_a_lower_pooled_auc(power):
+    frame = TEST.with_columns(fold=pl.int_range(pl.len()) % 4)
+    found = evaluate(frame.with_columns(pl.col("s") / (1 + 4 * pl.col("fold")) ** power), **ROLES)
+    (text,) = found.findings.filter(code="fold_spread")["text"]
+    assert ("different scales" in text) == bool(power)

@@ -115,3 +115,14 @@ def test_of_two_dips_the_latest_is_told():
     frame = stream(weeks=16, size=1000, auc=[0.8] * 3 + [0.5] * 2 + [0.8] * 7 + [0.58] * 2 + [0.8] * 2)
     told = story(found := watch(frame))
     assert (told.code, told.facts["first_day"], found.advice.since) == ("recovered", week(12), week(14))
+
+
+@pytest.mark.parametrize("share_scored", [1, 0.6])
+def test_a_challenger_that_began_late_is_judged_from_then_on(share_scored):
+    frame = stream(size=700)
+    noise, draws = map(pl.Series, np.random.default_rng(1).random((2, len(frame))))
+    is_scored = (pl.col("t") >= week(7)) & (draws < share_scored)
+    frame = frame.with_columns(old=0.6 * pl.col("s") + 0.4 * noise, new=pl.when(is_scored).then("s"))
+    found = reportgen.evaluate(frame, actual="y", score=["old", "new"], time="t", champion="old")
+    assert (found.advice.action == "switch") == (share_scored == 1)
+    assert ("partial_coverage" in found.findings["code"]) == (share_scored < 1)

@@ -8,6 +8,7 @@ from reportgen.evaluation.results import Results
 
 # Nearly every model does a little better on its training rows.
 _LARGE_GAP = {"auc": 0.05, "kappa": 0.1}
+_SHORTFALL = 0.005  # In AUC. Less than this may come from noise in the folds' base rates.
 
 
 @for_each_model
@@ -33,4 +34,8 @@ def fold_spread(results: Results, model: str) -> Iterator[Finding]:
     if len(values := folds[metric].drop_nulls()) > 1:
         facts = {"metric": metric, "n": len(values), "low": values.min(), "high": values.max()}
         facts["has_folds"] = not folds["fold"].has_nulls()
+        # Every fold outranks the whole where the folds' models score on different scales.
+        facts["is_pooled_lower"] = (
+            metric == "auc" and results.whole(model)[metric] < facts["low"] - _SHORTFALL
+        )
         yield Finding("fold_spread", "note", model, facts, interest=3)

@@ -42,6 +42,7 @@ def summary_mail(
         "summary": summary,
         "advice": page_one.advice(report),
         "failures": failures,
+        "doubts": [line.text for line in summary.checks if line.status == "failed"],
         "changes": summary.changes[:MOST_CHANGES],
         "scales": summary.scales,
         "chart": chart,

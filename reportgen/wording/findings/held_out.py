@@ -51,4 +51,9 @@ def _fold_spread(w: Wording, f: Finding) -> Sentences:
         high=high,
     )
     why = has_folds and w.say("Each fold holds only some of the {cases}, so it varies more than the whole.")
+    if has_folds and f.facts["is_pooled_lower"]:
+        why = w.say(
+            "The figure for all the {cases} is lower than any of these, since the folds’ scores are on "
+            "different scales. The cut-off may not carry over to a newly trained model."
+        )
     return headed(w, headline, why)

@@ -131,3 +131,13 @@ def test_after_a_fall_the_mail_gives_page_ones_auc_and_not_that_of_all_the_dates
     whole, latest = (roc_auc_score(part["y"], part["a"]) for part in (frame, frame[-2400:]))
     assert re.search(rf"Ranking is [\w ]+: AUC {latest:.2f}", mail.body())
     assert f"AUC {whole:.2f}"[:-1] not in mail.body()
+
+
+def test_the_mail_has_the_checks_that_the_advice_failed(office, server):
+    office.set(
+        output=["out/churn.md"], cost={"fp": 1, "fn": 9}, gate=[{"metric": "precision", "min": 0.55}]
+    ).run()
+    (mail,), checks = server.mail, summarise(reportgen.evaluate(office.job)).checks
+    (doubt,) = (line.text for line in checks if line.status == "failed")
+    for body in (mail.body(), unescape(mail.body("html"))):
+        assert "Doubts about the advice" in body and doubt in body
