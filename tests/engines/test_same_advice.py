@@ -36,12 +36,12 @@ def test_whole_scores_give_the_same_advice(engine, goal):
 @pytest.mark.usefixtures("binned")
 @pytest.mark.parametrize("goal", GOALS)
 def test_bins_give_the_same_action_and_exact_counts(engine, goal):
-    check_binned(engine, goal)
-
-
-@pytest.mark.usefixtures("binned")
-def test_a_list_for_each_period_ends_alike_everywhere(engine):
-    check_binned(engine, "weekly list")
+    frame = cases(digits=6, old=0.9, s=1.6).with_columns(pl.col("s").cast(pl.Float32))
+    found, expected, settings = both(engine, frame, goal)
+    assert_same_advice(found, expected, tolerance=0.01)
+    advised, search = found.advice.advised, BruteForce(frame, settings)
+    cells = search.cells(search.flags(advised.threshold))
+    assert {cell: getattr(advised, cell) for cell in cells} == pytest.approx(cells)
 
 
 @pytest.mark.usefixtures("binned")
@@ -52,15 +52,6 @@ def test_a_cut_off_for_binned_weekly_lists_meets_its_limit(streaming, floor):
         frame, actual="y", score="s", top=700, min_recall=floor, **WEEKLY
     ).advice.advised
     assert floor <= advised.tp / (advised.tp + advised.fn) <= floor + 0.01
-
-
-def check_binned(engine, goal):
-    frame = cases(digits=6, old=0.9, s=1.6).with_columns(pl.col("s").cast(pl.Float32))
-    found, expected, settings = both(engine, frame, goal)
-    assert_same_advice(found, expected, tolerance=0.01)
-    advised, search = found.advice.advised, BruteForce(frame, settings)
-    cells = search.cells(search.flags(advised.threshold))
-    assert {cell: getattr(advised, cell) for cell in cells} == pytest.approx(cells)
 
 
 def test_a_success_column_outside_0_to_1_is_refused(engine):

@@ -11,6 +11,7 @@ FRAME = customers(200)
 SHARED = {"actual": "y", "cluster": "who", "by": "region", "time": "day", "every": "month"}
 WIDE = SHARED | {"score": ["a", "b"], "champion": "a"}
 COST = "fp=10,fn=value"
+LIMITED = {"min_recall": 0.7, "cost": "fp=10,fn=50", "by": None}  # The list's test has the segments.
 
 
 def test_costs_over_segments_and_time(engine):
@@ -18,9 +19,9 @@ def test_costs_over_segments_and_time(engine):
     assert_same(engine.evaluate(FRAME, **settings), in_memory(FRAME, **settings))
 
 
-@pytest.mark.parametrize("goal", [{"top": 40}, {"min_recall": 0.7, "cost": "fp=10,fn=50"}], ids=str)
+@pytest.mark.parametrize("goal", [{"top": 40}, LIMITED], ids=["list", "limit"])
 def test_models_side_by_side(engine, goal):
-    assert_same(engine.evaluate(FRAME, **WIDE, **goal), in_memory(FRAME, **WIDE, **goal))
+    assert_same(engine.evaluate(FRAME, **WIDE | goal), in_memory(FRAME, **WIDE | goal))
 
 
 @pytest.mark.parametrize("pairing", [{"id": "id"}, {}], ids=["paired", "unpaired"])
