@@ -60,7 +60,7 @@ TO_RUN = pages_to_run()
 
 @pytest.mark.parametrize("name", TO_RUN)
 def test_commands_and_snippets_run(name, tmp_path, monkeypatch):
-    """The README's run as a user's do. Of the rest, commands and documents use this warm process."""
+    """The README's start processes, as a user's do. The others use this one, whose workers are warm."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     is_apart = name == "README.md"
@@ -73,11 +73,11 @@ def test_commands_and_snippets_run(name, tmp_path, monkeypatch):
         if not commands:
             run_apart("bash", "-euo", "pipefail", "-c", block)
     program = "\n".join(block for language, block in TO_RUN[name] if language == "python")
-    if not is_apart and re.search(r"reportgen\.(render|run)\(", program):
+    if is_apart:
+        run_apart(sys.executable, "-c", program)
+    else:
         with mock.patch.dict(metrics.REGISTRY):
             exec(program, {"__name__": "__main__"})
-    elif program:
-        run_apart(sys.executable, "-c", program)
 
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
