@@ -39,6 +39,7 @@ def spark(tmp_path_factory):
         for name, value in names.items():
             patch.setenv(f"SPARK_{name}", str(value))
         quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmn256m"
+        quick_start += " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
         options = {
             "driver.host": HOST,
             "driver.bindAddress": HOST,
@@ -51,6 +52,7 @@ def spark(tmp_path_factory):
             "sql.ui.explainMode": "simple",
             "sql.maxPlanStringLength": "1000",
             "sql.artifact.isolation.enabled": "false",  # Or executors ask the driver for every class.
+            "sql.codegen.cache.maxEntries": "2000",
             "log.level": "OFF",
             "scheduler.minRegisteredResourcesRatio": "1",
             "cores.max": "2",
