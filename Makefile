@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BENCH := .bench/venv/bin
+# glibc and Polars keep the memory that one test frees for the next, which halves the time in the kernel.
+HEAP := MALLOC_TOP_PAD_=67108864 MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=268435456 \
+	_RJEM_MALLOC_CONF=dirty_decay_ms:10000
 # Without compiled modules, each of the many processes that the tests start imports several times slower.
-PYTEST := env -u PYTHONDONTWRITEBYTECODE OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest --maxprocesses 4 --dist loadgroup
+PYTEST := env -u PYTHONDONTWRITEBYTECODE OPENBLAS_NUM_THREADS=1 $(HEAP) $(BIN)/python -m pytest --maxprocesses 4 --dist loadgroup
 # One more than the cores, since tests wait on disks and on mail servers' delays.
 WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 POT ?= out/reportgen.pot
