@@ -35,7 +35,5 @@ def fold_spread(results: Results, model: str) -> Iterator[Finding]:
         facts = {"metric": metric, "n": len(values), "low": values.min(), "high": values.max()}
         facts["has_folds"] = not folds["fold"].has_nulls()
         # Every fold outranks the whole where the folds' models score on different scales.
-        facts["is_pooled_lower"] = (
-            metric == "auc" and results.whole(model)[metric] < facts["low"] - _SHORTFALL
-        )
+        facts["is_pooled_lower"] = metric == "auc" and results.whole(model)["auc"] + _SHORTFALL < min(values)
         yield Finding("fold_spread", "note", model, facts, interest=3)
