@@ -45,18 +45,20 @@ class Totals:
     is_optional: bool = False  # The rows fit in memory, so merging them only saves on transport.
     span: int | None = None  # There is one key, a whole number from 0 up to this, and no value is null.
 
-    def values(self, frame: Frame) -> Frame:
+    def _columns(self) -> dict[str, nw.Expr]:
+        """They go to `with_columns`, which unlike `select` gives a constant the length of the frame."""
         sums = {name: value.cast(nw.Float64) for name, value in self.sums.items()}
-        columns = {**self.keys, **sums, **self.ranges, **{f"{c}_gaps": nw.col(c) for c in self.gaps}}
-        # Unlike `select`, this gives a constant the length of the frame.
-        return frame.with_columns(**columns).select(list(columns))
+        return {**self.keys, **sums, **self.ranges, **{f"{c}_gaps": nw.col(c) for c in self.gaps}}
+
+    def values(self, frame: Frame) -> Frame:
+        return frame.with_columns(**(columns := self._columns())).select(list(columns))
 
     def grouped(self, frame: Frame) -> Frame:
         figures = {ROWS: nw.len().cast(nw.Int64)} | {name: nw.col(name).sum() for name in self.sums}
         for name in self.ranges:
             figures |= {f"{name}_low": nw.col(name).min(), f"{name}_high": nw.col(name).max()}
         figures |= {f"{c}_gaps": nw.len() - nw.col(f"{c}_gaps").count() for c in self.gaps}
-        values = self.values(frame)
+        values = frame.with_columns(**self._columns())
         groups = values.group_by(list(self.keys)).agg(**figures) if self.keys else values.select(**figures)
         return groups.head(self.most) if self.most else groups
 
