@@ -9,7 +9,6 @@ from typing import Any
 import polars as pl
 
 from reportgen.advice.data_checks import in_latest_scores
-from reportgen.advice.naive import naive_figure
 from reportgen.errors import InputError, suggestion
 from reportgen.evaluation.grouping import EACH, Scope
 from reportgen.evaluation.results import Results
@@ -272,6 +271,8 @@ class _Checker:
             start = bands.scale(gate.metric)[gate.band]
             return value >= dict(bands.floors(gate.metric))[gate.band], start, start - value
         if kind == "beat_naive":
+            from reportgen.advice.naive import naive_figure
+
             naive = naive_figure(self.results, REGISTRY[gate.metric], row)
             shortfall = 0 if naive is None else better * (naive - value)
             return shortfall < -slack, naive, shortfall

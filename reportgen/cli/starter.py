@@ -18,7 +18,7 @@ from reportgen.sources.columns.guessing import Guesses
 from reportgen.sources.columns.inspection import Inspector
 from reportgen.sources.columns.layouts import Layout, find_layout, find_roles
 from reportgen.sources.columns.roles import as_settings, wanted_names
-from reportgen.sources.formats.databases import file_of
+from reportgen.sources.formats.addresses import file_of
 from reportgen.sources.formats.opening import filtered, joined, open_locations, read_options
 from reportgen.sources.formats.secrets import without_password
 from reportgen.sources.joins.backend import Backend, Relation

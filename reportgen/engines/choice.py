@@ -13,7 +13,7 @@ from reportgen.engines.opened import Opened
 from reportgen.engines.rows import Rows
 from reportgen.errors import InputError
 from reportgen.settings import Settings
-from reportgen.sources.formats import databases, opening
+from reportgen.sources.formats import addresses, opening
 from reportgen.sources.formats.options import ReadOptions
 from reportgen.sources.pushdown.extent import Extent
 from reportgen.sources.source import Source
@@ -58,7 +58,7 @@ def _remote_engine(frame: Any, settings: Settings, options: ReadOptions, room: R
         from reportgen.engines.backends.spark import Spark
 
         return Spark(frame, settings)
-    path = databases.file_of(location, "duckdb")
+    path = addresses.file_of(location, "duckdb")
     if path != location or _is_duckdb(location):
         if wanted not in ("auto", "database"):
             raise InputError(f"Only DuckDB can read {Path(path).name}. Drop --engine {wanted}.")
@@ -66,12 +66,14 @@ def _remote_engine(frame: Any, settings: Settings, options: ReadOptions, room: R
         from reportgen.engines.backends.duckdb import DuckDB
 
         return DuckDB(path)
-    if databases.is_postgres(location) and wanted != "memory":
+    if addresses.is_postgres(location) and wanted != "memory":
         if wanted == "streaming":
             raise InputError(
                 "PostgreSQL's rows can't be streamed. Use --engine database, which leaves them there."
             )
-        if wanted == "database" or not databases.postgres_fits(location, options, room.holds):
+        from reportgen.sources.formats.databases import postgres_fits
+
+        if wanted == "database" or not postgres_fits(location, options, room.holds):
             _check_one_database(settings)
             from reportgen.engines.backends.postgres import PostgreSQL
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reportgen.evaluation.clusters.levels import level_overlap
 from reportgen.evaluation.comparisons import shifts
 from reportgen.evaluation.comparisons.gaps import gaps
 from reportgen.evaluation.comparisons.model_pairs import Entrant
@@ -60,6 +59,8 @@ class ModelRun:
 
         found, table = reduce(self._reducer, self._model, grouping, draw)
         if self._plan.is_clustered and self._plan.binary and grouping.is_periods:
+            from reportgen.evaluation.clusters.levels import level_overlap
+
             found.measures.update(level_overlap(self._reducer, found, table))
         self._monitor.see(found, table)
         for label, curve in zip(self._plan.description.classes, of_classes, strict=False):

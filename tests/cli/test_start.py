@@ -16,6 +16,7 @@ process.main()
 """
 LIBRARIES = ["altair", "babel", "duckdb", "ibis", "jinja2", "narwhals", "vl_convert", "weasyprint"]
 FEATURES = ["api.notebook", "charts", "evaluation.pending.estimates", "evaluation.time.following", "jobs"]
+FEATURES += [f"sources.formats.{reader}" for reader in ("databases", "excel", "frames", "records")]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.evaluation.clusters.pairs import SameClusters
 from reportgen.evaluation.clusters.sums import capped
 from reportgen.evaluation.figures.metric_intervals import auc_variance
 from reportgen.evaluation.frames import Piece
@@ -62,6 +61,8 @@ def _auc(reducer: Reducer, entrants: Sequence[Entrant]) -> Estimates:
         variances = [auc_variance(e.found.measures)[0] for e in entrants]
         return Estimates("delong_unpaired", entrants, values, np.diag(variances))
     if reducer.plan.is_clustered:
+        from reportgen.evaluation.clusters.pairs import SameClusters
+
         same = SameClusters.of_aucs(reducer, [e.found for e in entrants])
         return Estimates("delong_paired", entrants, values, same.covariance, same.p_value)
     classes = reducer.products([(e.found.model, e.placements) for e in entrants if e.placements])
@@ -74,6 +75,8 @@ def _mcnemar(both_right: Array, i: int, j: int) -> float:
 
 def _same_cases(reducer: Reducer, asked: Sequence[tuple[Model, RowExpression]]) -> tuple[Array, Array, Test]:
     if reducer.plan.is_clustered:
+        from reportgen.evaluation.clusters.pairs import SameClusters
+
         same = SameClusters.of_means(reducer, asked)
         return same.values, same.covariance, same.p_value
     rows = Products.pooled(reducer.products(asked))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -29,12 +30,16 @@ def quantiles(side: Side, shares: Array) -> Array:
     return np.asarray(side.scores.take(len(side.scores) - 1 - from_top, mode="clip"))
 
 
+@cache
+def _shares(steps: int) -> Array:
+    return np.concatenate([np.linspace(0, 1, steps + 1), 0.5 ** np.arange(1, 8) / steps])
+
+
 def thinned(table: ScoreTable, steps: int, extra: Sequence[float] | Array = ()) -> Ladder:
     """Cuts between which neither class moves by more than one of `steps`, and closer ones near the top."""
-    shares = np.concatenate([np.linspace(0, 1, steps + 1), 0.5 ** np.arange(1, 8) / steps])
     with np.errstate(over="ignore"):
         given = np.asarray(extra, dtype=table.positive.scores.dtype)
-    cuts = [given[~np.isnan(given)], *(quantiles(side, shares) for side in table.sides)]
+    cuts = [given[~np.isnan(given)], *(quantiles(side, _shares(steps)) for side in table.sides)]
     return table.at(np.unique(np.concatenate(cuts))[::-1])
 
 

@@ -13,7 +13,7 @@ from reportgen.sources.cleaning.codings import is_kind_of_column
 from reportgen.sources.cleaning.profile import Profile
 from reportgen.sources.columns.names import Field
 from reportgen.sources.columns.roles import Roles
-from reportgen.sources.parsing import dates, numbers
+from reportgen.sources.parsing import numbers
 from reportgen.sources.source import ROW, Source, is_filled
 
 Ahead = dict[tuple[str, str], pl.Series]  # By each column's name, and how it was read.
@@ -173,6 +173,8 @@ def _marks(
 
 
 def with_days(rows: pl.DataFrame, column: Field, source: Source, settings: Settings) -> pl.DataFrame:
+    from reportgen.sources.parsing import dates
+
     time = pl.col("time")
     if isinstance(column.dtype, pl.Date | pl.Datetime):
         return rows.with_columns(dates.typed_days(time, column.dtype, settings.time_zone))

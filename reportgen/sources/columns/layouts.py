@@ -8,9 +8,7 @@ from reportgen.errors import InputError, listing
 from reportgen.frozen import frozen
 from reportgen.settings import Settings
 from reportgen.sources.columns import class_scores
-from reportgen.sources.columns.by_name import ByName
 from reportgen.sources.columns.conventions import LABEL
-from reportgen.sources.columns.guessing import Guesses
 from reportgen.sources.columns.inspection import Inspector
 from reportgen.sources.columns.names import Columns, Field, fold
 from reportgen.sources.columns.roles import (
@@ -103,6 +101,8 @@ def _named_for_classes(
 ) -> Layout | None:
     if bare := class_scores.bare_scores(inspector, actual, settings):
         return Layout(_NO_TOOL, (ModelRoles(MODEL_NAME, None, predicted, bare, inferred=True),))
+    from reportgen.sources.columns.by_name import ByName
+
     models = ByName(inspector, actual, settings).with_class_scores()
     return Layout(_NO_TOOL, tuple(models)) if len(models) == 1 else None
 
@@ -110,6 +110,8 @@ def _named_for_classes(
 def _by_name(inspector: Inspector, actual: Field | None, settings: Settings, guess: bool) -> Layout:
     if settings.classes and (layout := _named_for_classes(inspector, actual, settings, None)):
         return layout
+    from reportgen.sources.columns.by_name import ByName
+
     models, is_sure = ByName(inspector, actual, settings).models(guess)
     if not is_sure or not models:
         inspector.check_header()
@@ -130,6 +132,8 @@ def _by_name(inspector: Inspector, actual: Field | None, settings: Settings, gue
 
 def _check_rows_are_cases(inspector: Inspector, settings: Settings) -> None:
     """Stacked models or a table of counts would otherwise pass for one model's cases."""
+    from reportgen.sources.columns.guessing import Guesses
+
     guesses = Guesses(inspector)
     guesses.take(*wanted_names(settings))
     for setting, column, meaning in (

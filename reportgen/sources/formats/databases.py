@@ -16,6 +16,7 @@ import polars as pl
 
 from reportgen.errors import InputError, ReportgenError, listing, suggestion
 from reportgen.sources.columns.names import fold
+from reportgen.sources.formats.addresses import POSTGRES
 from reportgen.sources.formats.header import column_names
 from reportgen.sources.formats.options import ReadOptions, driver
 from reportgen.sources.formats.records import column
@@ -24,7 +25,6 @@ from reportgen.sources.predictions import Note
 from reportgen.sources.pushdown.sql import MOST_VALUES, Parameters, Table
 from reportgen.sources.source import Source, read_errors, single
 
-_POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?://")
 _BATCH = 20_000
 _COPIED = 2_000_000  # Rows whose text is held at a time.
 _CONNECT_SECONDS = 20
@@ -38,15 +38,6 @@ _POSTGRES_TABLES = """
     WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname NOT IN ('pg_catalog', 'information_schema')
     ORDER BY 1, 2
 """
-
-
-def is_postgres(location: str) -> bool:
-    return bool(_POSTGRES.match(location))
-
-
-def file_of(location: str, dialect: str) -> str:
-    """The path in an address such as `sqlite:///scores.db`. Any other location is returned as it is."""
-    return re.sub(rf"^{dialect}(\+\w+)?:///?", "", location)
 
 
 def quoted(*names: str) -> str:
@@ -145,7 +136,7 @@ def advice(options: ReadOptions) -> str:
 def postgres_connection(address: str, options: ReadOptions) -> Iterator[Any]:
     """A read-only transaction. The password comes from the address, PGPASSWORD or ~/.pgpass."""
     psycopg = driver("psycopg", "PostgreSQL", "postgres", "psycopg[binary]")
-    address = _POSTGRES.sub("postgresql://", address, count=1)
+    address = re.sub(POSTGRES, "postgresql://", address, count=1)
     try:
         # A stray @ or / would make part of the password the host, which the error would then print.
         if re.search("[@/]", address.removeprefix("postgresql://").partition("?")[0].rpartition("@")[0]):

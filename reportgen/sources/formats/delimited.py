@@ -13,7 +13,6 @@ from contextlib import suppress
 from functools import reduce
 from itertools import islice, pairwise, takewhile
 from operator import or_
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -21,9 +20,8 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.frozen import frozen
 from reportgen.sources.formats import header
+from reportgen.sources.formats.files import Content, stream
 from reportgen.sources.source import ENCODING_ADVICE, Part
-
-Content = Path | bytes
 
 _HEAD = 1 << 18
 _CHUNK = 1 << 20
@@ -37,10 +35,6 @@ class Shape:
     cells: list[str]  # The header.
     lines: int  # Up to and including the header.
     fit: tuple[float, ...]  # Higher for a likelier separator.
-
-
-def stream(content: Content) -> io.BufferedReader | io.BytesIO:
-    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
 
 
 def scan_delimited(content: Content, name: str, wanted: Collection[str]) -> Part | None:

@@ -8,7 +8,7 @@ import polars as pl
 from reportgen.errors import InputError, listing, suggestion
 from reportgen.sources.columns.names import fold
 from reportgen.sources.formats import header
-from reportgen.sources.formats.delimited import Content
+from reportgen.sources.formats.files import Content
 from reportgen.sources.formats.options import ReadOptions, driver
 from reportgen.sources.source import Part
 

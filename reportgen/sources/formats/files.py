@@ -1,6 +1,7 @@
 """From paths, patterns and folders to the files that hold the data."""
 
 import glob
+import io
 import os
 import re
 import sys
@@ -13,6 +14,8 @@ from reportgen.errors import InputError, listing, suggestion
 from reportgen.frozen import frozen
 from reportgen.sources.formats.lakes.finding import is_bookkeeping
 from reportgen.sources.source import read_errors
+
+Content = Path | bytes
 
 _TEXT = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
 # In a folder, only these count as data.
@@ -36,7 +39,7 @@ _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 class File:
     name: str
     format: str | None  # None where the name doesn't say.
-    content: Path | bytes | str  # A local file, its bytes, or the address of an object.
+    content: Content | str  # A local file, its bytes, or the address of an object.
     folders: Sequence[str] = ()
     address: str = ""  # Of an object.
 
@@ -50,6 +53,10 @@ class File:
         """The columns that folders such as `region=West` stand for."""
         pairs = (map(unquote, folder.split("=", 1)) for folder in self.folders if "=" in folder[1:])
         return {key: None if value == _NULL_PARTITION else value for key, value in pairs}
+
+
+def stream(content: Content) -> io.BufferedReader | io.BytesIO:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
 
 
 def format_of(name: str) -> str | None:

@@ -19,16 +19,20 @@ from reportgen.settings import Settings
 from reportgen.settings.data import EVERY_COLUMN
 from reportgen.sources.columns.names import fold
 from reportgen.sources.columns.roles import wanted_names
-from reportgen.sources.formats import databases, stores
-from reportgen.sources.formats.delimited import Content, scan_delimited, stream
-from reportgen.sources.formats.excel import read_sheet
-from reportgen.sources.formats.files import File, format_by_signature, format_of, list_files, local_glob
-from reportgen.sources.formats.frames import open_frame
+from reportgen.sources.formats import addresses, stores
+from reportgen.sources.formats.files import (
+    Content,
+    File,
+    format_by_signature,
+    format_of,
+    list_files,
+    local_glob,
+    stream,
+)
 from reportgen.sources.formats.lakes import finding
 from reportgen.sources.formats.lakes.table import LakeTable
 from reportgen.sources.formats.options import ReadOptions
 from reportgen.sources.formats.parquet import scan_parquet
-from reportgen.sources.formats.records import scan_json
 from reportgen.sources.formats.secrets import STORES, scrub
 from reportgen.sources.predictions import Note
 from reportgen.sources.source import ENCODING_ADVICE, Part, Source, read_errors, single
@@ -58,6 +62,8 @@ def open_table(frame: object, settings: Settings, options: ReadOptions) -> Sourc
     """The predictions or, as the options say, the outcomes."""
     if frame is None or options.for_outcomes:
         return open_locations(options.locations(settings), options)
+    from reportgen.sources.formats.frames import open_frame
+
     source = open_frame(frame, options)
     return _in_ranges(source, options) if isinstance(frame, pl.LazyFrame) else source
 
@@ -157,12 +163,16 @@ def _glob(pattern: str) -> list[str]:
 
 def _open_whole(location: str, options: ReadOptions) -> Source | None:
     """A database, or a Delta or Iceberg table, none of which is a list of files."""
-    if databases.is_postgres(location):
-        return databases.read_postgres(location, options)
-    path = databases.file_of(location, "sqlite")
+    if addresses.is_postgres(location):
+        from reportgen.sources.formats.databases import read_postgres
+
+        return read_postgres(location, options)
+    path = addresses.file_of(location, "sqlite")
     if path != location or ("://" not in location and _is_sqlite(Path(location))):
+        from reportgen.sources.formats.databases import read_sqlite
+
         list_files(path)
-        return databases.read_sqlite(Path(path), options)
+        return read_sqlite(Path(path), options)
     if "://" not in location:
         location = os.path.realpath(os.path.expanduser(location)).replace(os.sep, "/")  # noqa: PTH111
     elif location.partition("://")[0] not in STORES:
@@ -255,6 +265,8 @@ def _open_file(file: File, options: ReadOptions) -> Part | None:
         if kind == "sqlite":
             raise InputError(f"{file.name} is a database. Give it alone, as a file.")
         if kind == "excel":
+            from reportgen.sources.formats.excel import read_sheet
+
             return read_sheet(content, file.name, options)
         return _open_text(content, file.name, kind == "json", options)
 
@@ -264,7 +276,13 @@ def _open_text(content: Content, name: str, is_json: bool, options: ReadOptions)
         if options.encoding != "utf-8":
             with stream(content) as file:
                 content = file.read().decode(options.encoding).encode()
-        return scan_json(content, name, options) if is_json else scan_delimited(content, name, options.wanted)
+        if is_json:
+            from reportgen.sources.formats.records import scan_json
+
+            return scan_json(content, name, options)
+        from reportgen.sources.formats.delimited import scan_delimited
+
+        return scan_delimited(content, name, options.wanted)
     except UnicodeError:
         raise InputError(f"{name} isn't {options.encoding.upper()} text. {ENCODING_ADVICE}") from None
 

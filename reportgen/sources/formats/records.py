@@ -11,7 +11,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.sources.columns.names import fold
-from reportgen.sources.formats.delimited import Content, stream
+from reportgen.sources.formats.files import Content, stream
 from reportgen.sources.formats.options import ReadOptions
 from reportgen.sources.source import Part
 
