@@ -13,6 +13,7 @@ _ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
 _ADDRESS = rf"{_ATOM}(?:\.{_ATOM})*@[\w-]+(?:\.[\w-]+)*"
 _NAMED = rf'(?:"(?P<quoted>[^"]*)"|(?P<name>[^<>@"]*?)) *<(?P<inner>{_ADDRESS})>'
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
+_DAY = 86_400  # In seconds. The system's timers overflow on waits that are far longer.
 _SECRETS = ("password_env", "password_command", "token_env", "token_command")
 
 
@@ -65,10 +66,14 @@ class Smtp(Group):
     password_command: Many[str] = setting((), "A command that prints the password.")
     token_env: str | None = setting(None, "The environment variable that holds an XOAUTH2 token.")
     token_command: Many[str] = setting((), "A command that prints an XOAUTH2 token.")
-    timeout: float = setting(30, "The seconds that each network step may take.", gt=0)
-    confirm_timeout: float = setting(600, "The seconds that the server may take to confirm a message.", gt=0)
+    timeout: float = setting(30, "The seconds that each network step may take.", gt=0, le=_DAY)
+    confirm_timeout: float = setting(
+        600, "The seconds that the server may take to confirm a message.", gt=0, le=_DAY
+    )
     retries: int = setting(3, "How often a temporary failure is tried again.", ge=0, le=10)
-    backoff: float = setting(2, "The seconds before the first retry. Each wait is twice the last.", ge=0)
+    backoff: float = setting(
+        2, "The seconds before the first retry. Each wait is twice the last.", ge=0, le=_DAY
+    )
     max_megabytes: float = setting(25, "The largest message to send, once encoded.", gt=0)
 
     @model_validator(mode="before")

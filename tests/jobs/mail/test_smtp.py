@@ -140,6 +140,9 @@ def test_a_secret_that_cannot_be_had_leaves_the_mail_owed(office, server, source
         ({"username": "reports", "password_env": "A", "security": "none"}, "unencrypted"),
         ({"host": "mail.invalid:587"}, "the name alone"),
         ({"host": "smtp://me:hunter2@mail.invalid"}, "the name alone"),
+        ({"timeout": 1e12}, "smtp.timeout.*86400"),
+        ({"confirm_timeout": 1e12}, "smtp.confirm_timeout.*86400"),
+        ({"backoff": 1e12}, "smtp.backoff.*86400"),
     ],
 )
 def test_an_unsafe_or_incomplete_server_is_refused_without_quoting_a_secret(keys, message):
