@@ -47,6 +47,12 @@ def test_duplicates_are_refused(engine):
         engine.evaluate(pl.concat([monthly(), monthly()[3]]), **ROLES, id="customer", time="day")
 
 
+def test_a_training_log_is_refused(engine):
+    log = pl.concat(cases(200).with_columns(step=step) for step in (500, 1_000))
+    with pytest.raises(InputError, match="training log"):
+        engine.evaluate(log, **ROLES)
+
+
 def test_outcomes_are_joined_on_id_and_time(engine):
     frame = monthly().with_columns(y=(pl.col("y") + pl.col("day").dt.month()) % 2)
     outcomes = frame.select("customer", pl.col("day").dt.strftime("%d %b %Y"), "y").reverse()

@@ -7,6 +7,7 @@ from reportgen.sources.columns.names import fold
 from reportgen.sources.columns.roles import Roles
 from reportgen.sources.joins.backend import Backend, Relation
 from reportgen.sources.structure import recurrence, resampling
+from reportgen.sources.structure.epochs import check_epochs
 from reportgen.sources.structure.splits import with_split
 from reportgen.sources.structure.survey import Survey
 from reportgen.sources.structure.tuning import with_candidates
@@ -30,6 +31,7 @@ def with_structure(
             )
     roles = with_candidates(survey, with_split(survey, roles))
     found = resampling.find_resamples(survey, roles)
+    check_epochs(survey, roles, found)
     roles = resampling.with_resamples(survey, roles, found)
     roles = recurrence.with_pairing_key(survey, recurrence.with_clusters(survey, roles, found), found)
     if settings.explore:

@@ -1,7 +1,6 @@
 """Counts of the rows, and columns worked out from them, in memory or inside an engine."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import narwhals as nw
@@ -39,12 +38,13 @@ class Survey:
             if (name, how) in ahead
         }
         self._counts: dict[tuple[str, ...], int] = {}
-
-    @cached_property
-    def columns(self) -> list[Field]:
-        """The user's own, by name, so that their order changes nothing."""
-        found = (c for c in self.relation.source.columns.all() if c.is_scalar)
-        return sorted((c for c in found if c.dtype not in (pl.Binary, pl.Null)), key=lambda c: c.name)
+        found = (c for c in relation.source.columns.all() if c.is_scalar)
+        # The user's own, by name, so that their order changes nothing.
+        self.columns = sorted((c for c in found if c.dtype not in (pl.Binary, pl.Null)), key=lambda c: c.name)
+        if relation.frame.implementation.is_polars() and not roles.actual.expr.meta.is_column_selection():
+            # It is worked out, as from a column for each class.
+            frame = nw.from_native(relation.frame.to_native().with_columns(actual=roles.actual.expr))
+            self.actual = self.add(roles.actual.name, nw.col("actual"), roles.actual.dtype, frame)
 
     def is_free(self, column: Field) -> bool:
         """No setting and no other role has it."""

@@ -34,6 +34,9 @@ FOLD_VALUES = r"(fold ?)?\d+"
 REPEAT = rf"(cv )?(repeat|repetition|rep|replicate|seed|random (seed|state))( ?{_NUMBER})?"
 # Taken only if an id recurs across them.
 RUN = rf"(cv )?(run|iter|iteration|trial|resample|bootstrap)( ?{_NUMBER})?"
+# Refused if each value has the same outcomes. A step is as often something else, so ids may clear it.
+EPOCH = rf"((train|training|model|n|num) )?(epoch|checkpoint|ckpt)s?( ?({_NUMBER}|name|path))?"
+STEP = rf"((global|train|training|boosting|n|num) )?(step|iter|iteration)s?( ?{_NUMBER})?"
 
 _PEOPLE = (
     "customer|cust|user|patient|person|member|employee|household|subscriber|student|participant|borrower"
@@ -63,7 +66,7 @@ def is_named(name: str, *patterns: str) -> bool:
 def is_telling(name: str) -> bool:
     """Whether a column makes a table's values worth looking at."""
     is_tools = name in (CARET_ROW, TIDY_ROW, *TIDY_MODELS)
-    return is_tools or is_named(name, SPLIT, IS_TRAINING, FOLD, REPEAT, RUN, PERSON, ACCOUNT)
+    return is_tools or is_named(name, SPLIT, IS_TRAINING, FOLD, REPEAT, RUN, EPOCH, STEP, PERSON, ACCOUNT)
 
 
 def may_be_read(name: str) -> bool:
