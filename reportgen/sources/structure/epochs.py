@@ -40,7 +40,7 @@ def _may_count_epochs(survey: Survey, column: Field) -> bool:
 def _has_same_outcomes(survey: Survey, column: Field, within: list[Field]) -> bool:
     """Most rows are in epochs with exactly as many of each class. An epoch that was cut short is shorter."""
     groups = [*survey.layers, *within]
-    run, rows = [pl.col("run"), *map(survey.name, groups)], pl.col("rows")
+    run, rows = ["run", *map(survey.name, groups)], pl.col("rows")
     epochs = (
         survey.tally(column, survey.actual, *groups)
         .drop_nulls(survey.name(column))
