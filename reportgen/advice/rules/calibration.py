@@ -30,7 +30,8 @@ def calibration(results: Results, model: str) -> Iterator[Finding]:
     gaps = [(part["predicted"], part["observed"], False) for part in judged if part["off"]]
     gaps += [(row["mean_score"], row["base_rate"], True)] if is_biased else []
     if not gaps:
-        yield Finding("calibrated", "good", model)
+        if judged[1:]:  # One bin shows only that the scores are right on average.
+            yield Finding("calibrated", "good", model)
         return
     said, happened, on_average = max(gaps, key=lambda gap: (is_wide(*gap[:2]), abs(gap[0] - gap[1])))
     facts = {"said": said, "happened": happened, "on_average": on_average}

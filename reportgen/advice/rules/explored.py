@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reportgen.advice import time_story
 from reportgen.advice.data_checks import first_period
 from reportgen.advice.finding import Finding, Severity, for_each_model
-from reportgen.advice.sizes import is_minor
+from reportgen.advice.sizes import is_minor, matters
 from reportgen.evaluation.grouping import Scope
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import Row, rows
@@ -32,7 +32,8 @@ def _is_minor(results: Results, spot: Row) -> bool:
     whole = rows(results.figures, Scope(class_=spot["class"]), model=spot["model"])[0]
     stake = results.cost(spot["model"], results.scenario, "best")["cost"]
     if spot["worth"] is not None and stake:
-        return is_minor(spot["n"] / whole["n"], spot["worth"] / abs(stake))
+        is_cheap = not matters(spot["worth"], stake)  # However many cases it has.
+        return is_cheap or is_minor(spot["n"] / whole["n"], spot["worth"] / abs(stake))
     gap, upper_gap = (spot[f"observed{half}"] - spot[f"expected{half}"] for half in ("", "_upper"))
     misjudged = abs(upper_gap) + abs(gap - upper_gap)
     return is_minor(

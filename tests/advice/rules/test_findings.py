@@ -126,6 +126,12 @@ def test_rare_chances_that_are_far_too_low_are_miscalibrated():
     assert found(scored(scores(200_000, rate=0.004, s=0.8, shift=-1.5)), "miscalibrated")
 
 
+def test_scores_in_one_bin_that_are_right_only_on_average_are_not_called_unbiased():
+    chance = np.random.default_rng(0).random((2, 4_000))
+    evaluation = scored(pl.DataFrame({"y": chance[0] < 0.95 * chance[1], "s": 0.46 + 0.03 * chance[1]}))
+    assert len(evaluation.calibration) == 1 and not found(evaluation, "calibrated")
+
+
 def test_a_long_list_from_a_perfect_ranking_beats_a_random_one():
     frame = pl.DataFrame({"y": np.arange(1000) < 50, "s": np.linspace(1, 0, 1000)})
     assert found(scored(frame, top="80%"), "top_of_list")

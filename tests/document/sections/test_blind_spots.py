@@ -29,6 +29,14 @@ def test_a_model_that_is_kept_is_not_called_fine_as_it_is():
     assert "a year" in page.worth_knowing[0].text
 
 
+def test_a_large_one_that_costs_next_to_nothing_stays_out_of_the_headline():
+    found = explored(one_blind_spot(50_000, shift=0.6), cost="fp=10,fn=300", threshold=0.032)
+    page, spot = summarise(found), found.blind_spots.row(0, named=True)
+    assert spot["n"] > 5_000 and spot["worth"] < 0.005 * found.advice.today.cost
+    assert page.headline.startswith("Keep the model as it is")
+    assert "blind spot" in page.worth_knowing[0].text
+
+
 @pytest.mark.parametrize(
     "leak",
     [
