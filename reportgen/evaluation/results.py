@@ -119,6 +119,13 @@ class Results(ResultTables):
         """A policy's row of `costs` or `what_if` for the whole data; empty if there is none."""
         return self._policies.get((model, scenario, policy), Row())
 
+    def within_limit(self, model: str) -> Row:
+        """Its `limited` policy. Where that is advised, the counts are those at the cut-off as rounded."""
+        row, advised = self.cost(model, self.scenario, "limited"), self.advice.advised
+        if self.recent is None and advised and advised.model == model and self.advice.uses_cut_off:
+            return Row(row | advised.as_object())
+        return row
+
     def saving(self, model: str, scenario: str | None) -> Row:
         return next(iter(rows(self.savings, model=model, scenario=scenario)), Row())
 

@@ -67,7 +67,7 @@ class Numbers:
         whole = 100
         while any(is_distorted(value, whole) for value in values):
             whole *= 10
-        return [self.number(value * whole, 0) for value in values], self.number(whole, 0)
+        return [self.number(_scaled(value, whole), 0) for value in values], self.number(whole, 0)
 
     def shares(self, first: float, second: float, digits: int = 0) -> tuple[str, str]:
         """Two shares in contrast, with up to two decimals to tell them apart and keep their ratio."""
@@ -148,9 +148,11 @@ class Numbers:
         return self.number(value, digits)
 
     def _per_hundred(self, value: float, digits: int) -> str:
-        while _is_part(value) and round(value * 100, digits) in (0, 100):
+        while _is_part(value) and round(_scaled(value, 100), digits) in (0, 100):
             digits += 1
-        return self.number(value * 100, digits if _is_part(value) or not -1e-12 < value < 1.001 else 0)
+        return self.number(
+            _scaled(value, 100), digits if _is_part(value) or not -1e-12 < value < 1.001 else 0
+        )
 
 
 def roughly(value: float, like: float | None = None) -> float:
@@ -166,6 +168,11 @@ def _as_written(value: float) -> str:
     short = f"{value:.7g}"
     is_32_bit = abs(value) < 1e38 and struct.unpack("f", struct.pack("f", float(short)))[0] == value
     return short if is_32_bit else str(value)
+
+
+def _scaled(share: float, whole: int) -> float:
+    """Without floating-point error, which would send a half up in one place and down in another."""
+    return round(share * whole, 12)
 
 
 def _is_part(share: float) -> bool:

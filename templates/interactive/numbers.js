@@ -20,7 +20,7 @@ function numberWriter({ thousands, decimal, percent, currency: [before, after] }
       let digits = 0;
       const isPart = value > 1e-12 && value < 1 - 1e-12;
       while (isPart && Number((value * 100).toFixed(digits)) % 100 === 0) digits += 1;
-      return number(value * 100, digits) + percent;
+      return number(Number((value * 100).toFixed(12)), digits) + percent;
     },
     money(value) {
       const size = Math.abs(value);

@@ -1,4 +1,4 @@
-"""Goals other than cost: the top of a ranked list, and a limit that the cut-off must respect."""
+"""Goals other than cost: the top of a ranked list, and a limit. Both are of the rows that describe today."""
 
 from collections.abc import Iterator
 
@@ -10,8 +10,11 @@ from reportgen.evaluation.results import Results
 
 @for_each_model
 def top(results: Results, model: str) -> Iterator[Finding]:
+    if model not in results.current.models or is_in_doubt(results, model):
+        return
+    results = results.current
     row = results.whole(model)
-    if row["top_lift"] is None or row["too_few"] or is_in_doubt(results, model):
+    if row["top_lift"] is None or row["too_few"]:
         return
     if row["top_size"] >= row["n"] * (1 - 1e-9):
         yield Finding("top_is_all", "note", model, row, interest=8)
@@ -23,7 +26,9 @@ def top(results: Results, model: str) -> Iterator[Finding]:
 
 @for_each_model
 def limit(results: Results, model: str) -> Iterator[Finding]:
-    row, best = results.whole(model), results.cost(model, results.scenario, "limited")
+    if model not in (results := results.current).models:
+        return
+    row, best = results.whole(model), results.within_limit(model)
     if not results.settings.has_limit or not results.is_binary or row["too_few"]:
         return
     facts = {"best": best, "breaches": breaches(results.settings, row) if row["tp"] is not None else {}}

@@ -73,16 +73,15 @@ def _scenarios(report: Report, scenario: str) -> Iterator[Block]:
 def _what_ifs(report: Report) -> Iterator[Block]:
     w = report.words
     yield Heading(w.say("No costs were given, so here are three what-ifs"), "headline")
-    yield Paragraph(
-        w.say(
-            "Suppose that each {false_alarm} costs 1, and a miss costs the same, 5 times as much or 18 times "
-            "as much. These are illustrations for {model}, not money and not advice.",
-            model=w.name(report.decider),
-        )
+    premise = w.say(
+        "Suppose that each {false_alarm} costs 1, and a miss costs the same, 5 times as much or 18 times "
+        "as much. These are illustrations for {model}, not money and not advice.",
+        model=w.name(report.decider),
     )
+    yield Paragraph(sentences(premise, report.since))
     yield tables.scenarios(report)
     if report.results.ratio_ranges["model"].count() and not report.ranks and report.tells_apart("accuracy"):
-        yield charts_of("ratio_ranges")
+        yield charts_of("ratio_ranges", is_recent=bool(report.advice.since))
 
 
 def _applies(report: Report) -> object:

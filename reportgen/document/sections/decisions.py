@@ -124,6 +124,7 @@ def classes(report: Report) -> Iterator[Block]:
     """Each class against the rest."""
     say = report.words.say
     yield Heading(report.heading("weak_class") or say("How each class fares"), "headline")
-    yield Paragraph(say("Each class is judged against all the others together. Brackets hold 95% intervals."))
+    method = say("Each class is judged against all the others together. Brackets hold 95% intervals.")
+    yield Paragraph(sentences(method, report.caveat))
     yield charts_of("class_roc")
     yield tables.classes(report)

@@ -160,7 +160,6 @@ def limits(report: Report, most: int = MOST_MODELS) -> Table:
         w.say("The cut-offs were chosen on the validation rows.")
         if results.is_tuned_elsewhere
         else w.say("The cut-offs were chosen on these same {cases}."),
-        report.since,
         any(row["tp"] is None for row in found)
         and w.say("Dashes mean that a model has none that meets the limit."),
         more_models(report, len(report.leaders(most))),

@@ -98,7 +98,7 @@ def _cost(report: Report, model: str, policy: str) -> float | None:
 
 def _standing(report: Report, model: str) -> Row:
     costs = {policy: _cost(report, model, policy) for policy in ("current", "validated")}
-    caught = rate(report.current.cost(model, report.scenario, "limited"), "tp", "fn")
+    caught = rate(report.current.within_limit(model), "tp", "fn")
     return Row(report.current.whole(model) | costs, within_limit=caught, validated_is_estimate=True)
 
 

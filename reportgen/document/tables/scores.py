@@ -13,7 +13,7 @@ def deciles(report: Report) -> Table:
         return Cell(str(row["decile"]), w.say("highest scores") if row["decile"] == 1 else "")
 
     return build(
-        rows(report.results.deciles, model=report.lead),
+        rows(report.current.deciles, model=report.lead),
         {
             w.say("Tenth"): tenth,
             w.say("Lowest score"): lambda row: w.cutoff(row["threshold"]),
@@ -23,7 +23,7 @@ def deciles(report: Report) -> Table:
             w.say("Found so far"): lambda row: w.share(row["cumulative_recall"]),
             w.say("Lift so far"): lambda row: w.figure("top_lift", row["cumulative_lift"]),
         },
-        w.say("All the data, as one list in ten equal parts. Tied scores are shared between parts."),
+        w.say("One list in ten equal parts. Tied scores are shared between parts."),
     )
 
 

@@ -68,6 +68,8 @@ def _limit(w: Wording, f: Finding) -> Sentences:
             "At its best cut-off within the limit, {model} catches {share} of {positives} with {alarms}."
         )
         parts.append(w.say(tuned, **fields))
+        if best["tp"] + best["fp"] > (w.results.current.whole(str(f.model))["top_size"] or math.inf):
+            parts.append(w.say("This ignores the size of the list."))
     elif not breaches:
         headline = w.say("{Model} meets the limit")
         parts.append(w.sentence(headline))
@@ -87,7 +89,7 @@ def _limit_costs_more(w: Wording, f: Finding) -> Sentences:
 def _limit_out_of_reach(w: Wording, f: Finding) -> Sentences:
     asked = [goals.limits(w)] if w.settings.has_limit else []
     asked += [w.say("no more than {list}", list=goals.top_list(w))] if w.settings.top else []
-    row = w.results.whole(str(f.model))
+    row = w.results.current.whole(str(f.model))
     needed = round((w.settings.min_recall or 0) * (row["positives"] or 0), 6)  # 0.55 × 100 is over 55.
     if row["top_size"] and needed > row["top_size"]:
         message = N_(

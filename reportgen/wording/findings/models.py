@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from reportgen.advice.finding import Finding
+from reportgen.evaluation.tables import Row, rate
 from reportgen.messages import N_
 from reportgen.wording import goals
 from reportgen.wording.statement import Sentences, headed, words
@@ -45,7 +46,12 @@ def gap(w: Wording, duel: Mapping[str, Any]) -> str:
         return w.say("{Model} clearly beats doing without a model, and {other} doesn’t.", **names)
     if None in values:
         return w.say("{Model} and {other} have no figure in common to compare.", **names)
-    row = (w.results.recent or w.results).whole(duel["other"])
+    row, advised = w.results.current.whole(duel["other"]), w.results.advice.advised
+    if measure in ("fn", "fp") and advised and advised.model in (duel["model"], duel["other"]):
+        # As page one has it: at the rounded cut-off.
+        rest, size = ("tp", row["positives"]) if measure == "fn" else ("tn", row["n"] - row["positives"])
+        loss = size * (rate(Row(vars(advised)), measure, rest) or 0)
+        values = (loss, values[1]) if advised.model == duel["model"] else (values[0], loss)
     if measure == "cost":
         ours, theirs = (goals.outcome(w, value, is_estimate=True) for value in values)
     elif measure == "auc":

@@ -1,3 +1,4 @@
+import polars as pl
 from sklearn.metrics import matthews_corrcoef, recall_score
 
 from reportgen.document import tables
@@ -27,9 +28,10 @@ def test_after_a_fall_each_section_says_which_dates_it_covers():
     assert f"Since 1 June 2026, the AUC is {evaluation.recent.whole('s')['auc']:.3f}" in text
     brier = evaluation.recent.whole("s")["brier"]
     assert f"probabilities, is {brier:.3f}" in text and "cover all the dates" not in text
-    by_month = scored(frame, time="day", every="month", top=100)
+    by_month = scored(frame.with_columns(region=pl.int_range(16_000) % 2), time="day", by="region", top=100)
+    assert "these rest on the cases since 1 June 2026." in text_of(html(by_month, sections="top"))
     assert "These figures cover all the dates; the advice rests on those since 1 June 2026." in text_of(
-        html(by_month, sections="top")
+        html(by_month, sections="segments")
     )
 
 
