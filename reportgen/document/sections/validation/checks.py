@@ -100,6 +100,8 @@ def _checks(report: Report, model: str) -> Iterator[Verdict]:
     obstacle = not priced and N_("No costs were given.")
     yield check(N_("Can do better than no model"), "baseline_as_good above_baseline", priced, obstacle)
     obstacle = no_cut_off if report.settings.has_limit and report.is_binary else N_("No limit was set.")
+    if model not in report.current.models or report.current.whole(model)["too_few"]:
+        obstacle = obstacle or N_("Too few {cases} to judge.")  # The limit is judged on the latest rows.
     limit = w.say("The limit is {limit}.", limit=goals.limits(w))
     yield check(N_("Respects the limit"), "limit_broken limit_out_of_reach limit_costs_more", limit, obstacle)
     calibrated = sentences(
