@@ -33,6 +33,20 @@ def stream(seed=0, weeks=12, size: Weekly = 2000, base: Weekly = 0.2, auc: Weekl
     )
 
 
+def in_regions(size=600, **options):
+    """A stream whose rows are dealt to four regions."""
+    names, frame = pl.Series(["North", "South", "East", "West"]), stream(size=size, **options)
+    return frame.with_columns(region=names.gather(pl.int_range(len(frame), eager=True) % 4))
+
+
+def in_west(value):
+    return pl.when(pl.col("region") == "West").then(value).otherwise("s")
+
+
+def side_by_side(**streams):
+    return pl.concat(frame.with_columns(region=pl.lit(name)) for name, frame in streams.items())
+
+
 def spoil(frame, start, end=None, **columns):
     """Replace columns from one week, which may be a fraction, up to another."""
     during = pl.col("t").is_between(week(start), week(end or 9_999), "left")

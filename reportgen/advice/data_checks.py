@@ -13,12 +13,13 @@ from reportgen.evaluation.tables import Row, pick, rows
 # In the order in which they are told: each can bring about those after it.
 OF_SCORES = (
     "scores_missing", "scores_stuck", "stuck_segment", "inverted_score", "inverted_segment",
-    "scores_rescaled", "hard_labels",
+    "scores_rescaled", "rescaled_segment", "hard_labels",
 )  # fmt: skip
-OF_A_SEGMENT = ("stuck_segment", "inverted_segment")
+OF_A_SEGMENT = ("stuck_segment", "inverted_segment", "rescaled_segment")
 CODES = (*OF_SCORES, "outcomes_incomplete", "possible_leak")
 # These leave the figures a true account of the rows that they cover.
 _HARMLESS = ("scores_missing", "possible_leak")
+_SMALL_SEGMENT = 0.02  # Of the cases.
 
 
 def faults(results: Results) -> list[Finding]:
@@ -34,6 +35,14 @@ def one_sided(results: Results, model: str | None) -> Finding | None:
     """The figures are true of the cases that they cover, but can't show what other decisions would do."""
     found = rows(results.episodes, code="outcomes_one_sided", model=model)
     return dated(results, found[0], "warning", 10) if found else None
+
+
+def volume_drops(results: Results, model: str) -> Iterator[Finding]:
+    """The largest loss first. They stop no advice: a branch may have closed, and the other rows are sound."""
+    found = rows(results.episodes, code="volume_drop", model=model)
+    for row in sorted(found, key=lambda row: row["during"] - row["before"]):
+        is_small = row["by"] and row["share_before"] < _SMALL_SEGMENT
+        yield dated(results, row, "note" if is_small else "warning", 9)
 
 
 def in_latest_scores(results: Results, model: str) -> Finding | None:

@@ -216,7 +216,7 @@ class ResultTables:
     )  # fmt: skip
     episodes: pl.DataFrame = table(
         "Each [fault in the data](methods.md#checks-of-the-data), each model's "
-        "[story over time](methods.md#the-story-over-time), and each lasting change of level.",
+        "[story over time](methods.md#the-story-over-time), and each lasting change of level or volume.",
         "model", {"code": text("The finding's code.")}, "by", "segment",
         {
             "first_day": day("When it began. Null if it is true of all the data."),
@@ -224,15 +224,16 @@ class ResultTables:
             "is_daily": flag("Those days are exact. Otherwise they are the ends of periods."),
             "since": day("The first day of the rows that it leaves describing today."),
             "metric": text("What `before` and `during` measure."),
-            "before": number("The usual figure. For positives, the number expected; for a slide, its top."),
+            "before": number("The usual figure. For a count, the number expected; for a slide, its top."),
             "during": number("The figure meanwhile. For a slide, the fitted line's end."),
-            "share_before": number("For a change of mix, the segment's earlier share of the cases."),
+            "share_before": number("For a change of mix or volume, the segment's earlier share of cases."),
             "share_during": number("Its later share."),
             "latest": number("The figure in the latest periods that could be tested."),
             "latest_from": day("Their first day."),
-            "latest_to": day("Their last day."),
+            "latest_to": day("Their last day, or the last of the `faulty_days`."),
             "tested": number("The periods that the story rests on."),
             "untested": number("The other periods that aren't pending: at fault, or with no usable rows."),
+            "faulty_days": number("For a fault that comes and goes, how many days it was there."),
         },
     )  # fmt: skip
     activity: pl.DataFrame = table(
@@ -249,6 +250,17 @@ class ResultTables:
             "foretold": number("Those that their scores stand for, going by the sound periods."),
             "pending": flag("None of its rows is ripe, or far more outcomes are unknown than usual."),
             "fault": text("The code of a fault that touches the period."),
+        },
+    )  # fmt: skip
+    segment_activity: pl.DataFrame = table(
+        "The same for each segment whose scores were stuck or on another scale for a time.",
+        "model", "by", "segment", "period",
+        {
+            "rows": number("Cases, without weights."),
+            "mean_score": number("Of all the finite scores."),
+            "min_score": number("The lowest."),
+            "max_score": number("The highest."),
+            "fault": text("The code of a fault of that segment that touches the period."),
         },
     )  # fmt: skip
     estimates: pl.DataFrame = table(

@@ -6,7 +6,7 @@ MODELS = 100
 CLASSES = 100
 ANSWERS = 20_000  # In a column of predicted labels, those that are no class included.
 SEGMENTS = 20_000  # In one breakdown, crossed or not.
-FOLLOWED_SEGMENTS = 200  # In a breakdown whose segments are checked for stuck or missing scores.
+FOLLOWED_SEGMENTS = 200  # In a breakdown whose segments are checked from day to day.
 EXPLORED = 100  # Columns, which make 4,950 pairs.
 IN_MEMORY_ROWS = 30_000_000  # However wide, so many are read into memory if there is room.
 

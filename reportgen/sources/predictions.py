@@ -206,5 +206,5 @@ class Predictions:
     rows: Mapping[str, pl.DataFrame]
     # Where rows are pending: all that are in this `part`, whatever their day and whatever they lack.
     history: Mapping[str, pl.DataFrame] = field(default_factory=dict)
-    # Where columns are explored: those behind `Description.activity`.
+    # Where columns are explored, or segments followed over time: those behind `Description.activity`.
     watched: Mapping[str, pl.DataFrame] = field(default_factory=dict)

@@ -169,7 +169,8 @@ class InputTable:
         )
         whole = sum(map(len, usable.values())) == sum(map(len, self.frames.values()))
         rows = usable if whole else _own_segments(usable)
-        watched = watched if description.explored else {}
+        is_followed = description.breakdowns and "time" in next(iter(usable.values())).columns
+        watched = watched if description.explored or is_followed else {}
         return Predictions(description, rows, history if pending else {}, watched)
 
     def count(self, frames: Frames | None = None) -> int:

@@ -23,13 +23,19 @@ def stretch(w: Wording, first: date, last: date, is_daily: bool = False) -> str:
     first, last = max(first, min(days)), min(last, max(days))
     if first == last:
         return w.day(first)
-    start = w.day(first, "MMMMd" if first.year == last.year else "yMMMMd")
-    return w.say("the days from {first} to {last}", first=start, last=w.day(last))
+    return w.say("the days from {first} to {last}", **_ends(w, first, last))
+
+
+def _ends(w: Wording, first: date, last: date) -> dict[str, str]:
+    return {"first": w.day(first, "MMMMd" if first.year == last.year else "yMMMMd"), "last": w.day(last)}
 
 
 def duration(w: Wording, finding: Finding) -> str:
     """Up to the data's end, if it lasts."""
     facts = finding.facts
+    if count := facts["faulty_days"]:
+        ends = _ends(w, facts["first_day"], facts["latest_to"])
+        return w.say("{n} of the days from {first} to {last}", n=w.count(count), **ends)
     return stretch(w, facts["first_day"], facts["last_day"] or date.max, facts["is_daily"])
 
 

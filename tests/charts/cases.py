@@ -9,7 +9,7 @@ import polars as pl
 import reportgen
 from tests.explored import broken_input, explored, two_blind_spots
 from tests.samples import class_predictions, predictions
-from tests.streams import recorded, spoil, stream, watch
+from tests.streams import in_regions, in_west, recorded, spoil, stream, watch
 
 LONG = "gradient boosted trees with a very long and descriptive name, tuned again, v{:02}"
 ODD = ["模型名称很长的一个例子" * 4, '</svg><script>alert("x")</script> & \x00\x1b\ufffe', "a.b[0]"]
@@ -122,6 +122,7 @@ ADVISED = {
     "stuck": lambda: watch(spoil(stream(), 10, s=pl.lit(0.0))),
     "missing": lambda: watch(spoil(stream(), 9, s=pl.lit(None))),
     "rescaled": lambda: watch(spoil(stream(), 9, s=pl.col("s") / 10)),
+    "rescaled segment": lambda: watch(spoil(in_regions(), 9, s=in_west(pl.col("s") / 10)), by="region"),
     "pending": lambda: watch(spoil(stream(), 9, y=pl.lit(None))),
     "unripe": lambda: watch(recorded(stream(), [0.6, 0.3, 0.1])),
 }

@@ -44,9 +44,8 @@ def test_page_ones_charts_are_legible_too(name):
 
 def test_every_chart_is_valid_vega_lite():
     remaining = set(CHARTS)
-    for evaluation in map(
-        case, ("usual", "raw scores", "3 classes", "pending", "blind spots", "broken input", "widest")
-    ):
+    names = "usual", "raw scores", "3 classes", "pending", "blind spots", "broken input", "widest"
+    for evaluation in map(case, (*names, "rescaled segment")):
         for name in remaining & set(charts.available(evaluation)):
             assert charts.chart(evaluation, name).to_dict(validate=True)["layer"]
             remaining.remove(name)

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 from polars.testing import assert_frame_equal
 
-from tests.streams import spoil, stream, watch
+from tests.streams import in_regions, in_west, spoil, stream, watch, week
 
 
 def test_faults_and_a_change_of_mix_are_found_as_in_memory(engine, binned):
@@ -34,3 +34,21 @@ def test_outcomes_for_one_side_alone_are_found_as_in_memory(engine):
     assert found.episodes.select("code", "metric", "before", "during").rows() == [
         ("outcomes_one_sided", "flagged", 1, 0)
     ]
+
+
+def test_segments_are_followed_from_day_to_day_as_in_memory(engine, binned):
+    score, region = pl.col("s"), pl.col("region")
+    frame = spoil(in_regions(), 3, 6, s=in_west(score / 10)).filter(
+        (region != "East") | (pl.col("t") < week(9))
+    )
+    frame = spoil(frame, 11, s=pl.when(region == "North").then(0).otherwise(score), y=None)
+    frame = frame.with_columns(
+        n=pl.int_range(pl.len()) % 5, s=pl.when(pl.int_range(pl.len()) % 50 > 0).then(score)
+    )
+    found = engine.evaluate(frame, actual="y", score="s", time="t", every="week", by="region", count="n")
+    expected = watch(frame, by="region", count="n")
+    assert found.episodes.drop_nulls("segment").select("code", "segment").rows() == [
+        ("stuck_segment", "North"), ("rescaled_segment", "West"), ("volume_drop", "East")
+    ]  # fmt: skip
+    assert_frame_equal(found.episodes, expected.episodes, abs_tol=1e-4)
+    assert_frame_equal(found.segment_activity, expected.segment_activity)

@@ -16,6 +16,7 @@ _MANY_EXCLUDED = 0.1
 _MANY_STRAYS = 0.01
 
 rule(data_checks.faults)
+for_the_lead(data_checks.volume_drops)
 
 
 @rule

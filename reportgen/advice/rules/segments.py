@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from reportgen.advice.data_checks import OF_A_SEGMENT
 from reportgen.advice.finding import Finding, Severity, for_the_lead, rule
 from reportgen.advice.sizes import is_wide
 from reportgen.advice.weak_segments import weak_rows
@@ -60,5 +61,6 @@ def gaps(results: Results, model: str) -> Iterator[Finding]:
     for row in rows(results.gaps, pl.col("clear"), model=model):
         if not is_wide(row["highest_value"], row["lowest_value"]):
             continue
-        interest = 3 * (is_current and row["metric"] != "flag_rate")
+        is_broken = rows(results.episodes, code=OF_A_SEGMENT, model=model, by=row["by"])  # That is the news.
+        interest = 3 * (is_current and row["metric"] != "flag_rate" and not is_broken)
         yield Finding(f"{row['metric']}_gap", "note", model, row, row["by"], interest=interest)

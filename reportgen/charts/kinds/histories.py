@@ -7,6 +7,7 @@ from itertools import groupby
 
 import polars as pl
 
+from reportgen.advice.data_checks import faults
 from reportgen.charts.kinds import ChartKind
 from reportgen.charts.kinds.trends import HEIGHT, MOST_DOTS, draw_band, draw_line, time_axis
 from reportgen.charts.layout import axes
@@ -14,7 +15,7 @@ from reportgen.charts.layout.plot import Entry, Plot
 from reportgen.charts.theme import DASHED, MUTED, WARNING, WHITE, Look, mix
 from reportgen.charts.view import FULL, View, spread
 from reportgen.evaluation.grouping import EACH, Scope
-from reportgen.evaluation.tables import Row, rows
+from reportgen.evaluation.tables import Row, pick, rows
 from reportgen.messages import N_
 
 _SCORE_FAULTS = {
@@ -22,6 +23,13 @@ _SCORE_FAULTS = {
     "scores_stuck": N_("The scores stick from {period}"),
     "scores_rescaled": N_("The scores change scale from {period}"),
 }
+_SEGMENT_FAULTS = {
+    "stuck_segment": N_("The scores for {segment} stick from {period}"),
+    "rescaled_segment": N_("The scores for {segment} change scale from {period}"),
+}
+# A period's mean and range may hide a fault that comes and goes.
+_SOME_DAYS = N_("The scores fail on some days from {period}")
+_SOME_DAYS_IN_A_SEGMENT = N_("The scores for {segment} fail on some days from {period}")
 
 
 @ChartKind("score_history", N_("The scores in each period"))
@@ -36,14 +44,28 @@ def scores(view: View) -> Plot | None:
         y = view.share_axis("scored_share", w.say("{Cases} scored"), w.say("Scored"))
         plot = _history(view, periods, faulty, y)
     else:
-        reach = [row[key] for row in periods for key in ("min_score", "max_score")]
-        y = axes.spanning(reach, axes.plain(w), w.say("Mean score"), steps=4).of("mean_score")
-        plot = _history(view, periods, faulty, y)
-        draw_band(view, plot, periods, "min_score", "max_score")
-        plot.key.append(Entry(w.say("lowest to highest"), Look(mix(WHITE, view.look.colour, 0.16)), "box"))
+        plot = _score_range(view, periods, faulty)
     if faulty:
-        finding = w.say(_SCORE_FAULTS[faulty[0]["fault"]], period=w.period(faulty[0]["period"]))
+        code = faulty[0]["fault"]
+        latest = pick(view.results.episodes, model=view.model, code=code).sort("first_day")["faulty_days"][-1]
+        finding = w.say(_SOME_DAYS if latest else _SCORE_FAULTS[code], period=w.period(faulty[0]["period"]))
         plot.finding = view.whose(finding)
+    return plot
+
+
+@ChartKind("segment_scores", N_("A faulty segment’s scores in each period"), ("by",))
+def segment_scores(view: View) -> Plot | None:
+    """The same for the segment with the gravest fault, of those whose scores stuck or changed scale."""
+    w, own = view.words, (f for f in faults(view.results) if (f.model, f.by) == (view.model, view.by))
+    fault = next((f for f in own if f.period and f.code in _SEGMENT_FAULTS), None)
+    if not (fault and fault.by and fault.period):
+        return None
+    periods = rows(view.results.segment_activity, model=view.model, by=fault.by, segment=fault.segment)
+    faulty = _latest_fault(periods, [fault.code])
+    plot = _score_range(view, periods, faulty)
+    fields = {"segment": w.segment(fault.by, fault.segment or ""), "period": w.period(fault.period)}
+    message = _SOME_DAYS_IN_A_SEGMENT if fault.facts["faulty_days"] else _SEGMENT_FAULTS[fault.code]
+    plot.finding = view.whose(w.say(message, **fields))
     return plot
 
 
@@ -113,6 +135,15 @@ def _latest_fault(periods: Sequence[Row], codes: Collection[str]) -> list[Row]:
     """The last run of periods that one of these faults touches."""
     runs = [list(run) for code, run in groupby(periods, lambda row: row["fault"]) if code in codes]
     return runs[-1] if runs else []
+
+
+def _score_range(view: View, periods: Sequence[Row], faulty: Sequence[Row]) -> Plot:
+    w, reach = view.words, [row[key] for row in periods for key in ("min_score", "max_score")]
+    y = axes.spanning(reach, axes.plain(w), w.say("Mean score"), steps=4).of("mean_score")
+    plot = _history(view, periods, faulty, y)
+    draw_band(view, plot, periods, "min_score", "max_score")
+    plot.key.append(Entry(w.say("lowest to highest"), Look(mix(WHITE, view.look.colour, 0.16)), "box"))
+    return plot
 
 
 def _history(view: View, periods: Sequence[Row], faulty: Sequence[Row], y: axes.Axis, name: str = "") -> Plot:

@@ -24,7 +24,7 @@ def trends(report: Report) -> Iterator[Block]:
     yield report.points(report.found(*_STORIES), 3)
     yield charts_of("trend")
     dated = [fault for fault in report.found(*OF_A_SEGMENT) if fault.period]
-    yield report.points(dated + report.found(*_FAULTS, *_SHIFTS), 8)
+    yield report.points(dated + report.found(*_FAULTS, "volume_drop", *_SHIFTS), 8)
     yield report.points(report.found("column_moved"), 6, say("What changed in the explored columns"))
     yield charts_of("column_changes") if report.found("column_moved") else _nothing_moved(report)
     if report.is_binary:

@@ -15,7 +15,7 @@ from reportgen.engines.reduction.ranking import Ranking, rank
 from reportgen.engines.reduction.refinement import refine
 from reportgen.engines.reduction.row_totals import EngineTotals
 from reportgen.engines.reduction.same_cases import crosstab, products
-from reportgen.engines.reduction.selection import Selection, in_order
+from reportgen.engines.reduction.selection import Selection, by_what, in_order
 from reportgen.engines.reduction.tabulation import Tabulation
 from reportgen.evaluation.clusters.sums import ClusterSums, Question
 from reportgen.evaluation.frames import Piece
@@ -161,6 +161,18 @@ class InEngine(Reducer):
             rows = codes.assign(selection.rows(model, (start, last)).filter(*tests))
             entries = selection.engine.total(rows, Totals(columns("group") | keys, sums))
         return entries.select(*codes.decode(entries["group"]), *keys, *sums).sort(PERIOD, *keys)
+
+    def by_day(self, model: Model, grouping: Grouping) -> pl.DataFrame:
+        selection, days = self._selection, self.plan.description.activity["day"].drop_nulls().sort()
+        tests, sums, score = row_values.day_values(nw, self.plan, model)
+        codes, ranges = selection.codes(grouping), {} if score is None else {"finite": score}
+        with self._lock:
+            selection.engine.progress.task = f"following {model.name}{by_what(grouping)} from day to day"
+            rows = codes.assign(selection.rows(model, (days[0], days[-1])).filter(*tests))
+            entries = selection.engine.total(rows, Totals(columns("group", "time"), sums, ranges))
+        ends = {"score_min": "finite_low", "score_max": "finite_high"} if ranges else {}
+        entries = entries.sort("group", "time")
+        return entries.select(*codes.decode(entries["group"]), *sums, day="time", **ends)
 
     def cluster_sums(self, question: Question) -> ClusterSums:
         with self._lock:

@@ -8,7 +8,7 @@ SCORES_MOVED = "scores_moved"  # No episode tells of it, as with a modest move a
 # Each code of an episode, the gravest first, with what moves in it.
 MEASURES: dict[str, Measure] = {
     **dict.fromkeys(("scores_missing", "scores_stuck", "scores_rescaled", "hard_labels"), "scores"),
-    "stuck_segment": "scores",
+    **dict.fromkeys(("stuck_segment", "rescaled_segment"), "scores"),
     **dict.fromkeys(("inverted_score", "inverted_segment", "period_drop", "decline"), "skill"),
     **dict.fromkeys(("mix_change", "recovered"), "skill"),
     "base_rate_shift": "base_rate",

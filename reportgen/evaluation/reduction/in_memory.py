@@ -170,6 +170,18 @@ class InMemory(Reducer):
             starts.gather(found[PERIOD]).alias(PERIOD), pl.col("actual").replace(_UNKNOWN, None)
         )
 
+    def by_day(self, model: Model, grouping: Grouping) -> pl.DataFrame:
+        tests, sums, score = row_values.day_values(pl, self.plan, model)
+        rows = self._watched[model.name].lazy().filter(*tests)
+        values = rows.select(*grouping.columns, day="time", **sums, score=score).collect()
+        found, codes = numbered(values.select(*grouping.columns, "day"))
+        totals = summed(codes.__getitem__, len(codes), len(found), [values[name] for name in sums])
+        figures = dict(zip(sums, totals, strict=True))
+        for name, end in {"score_min": np.fmin, "score_max": np.fmax}.items() if score is not None else ():
+            figures[name] = np.full(len(found), np.nan)
+            end.at(figures[name], codes, values["score"].to_numpy())
+        return found.hstack(pl.DataFrame(figures))
+
     def cluster_sums(self, question: Question) -> ClusterSums:
         first, grouping = question.values[0][0], question.grouping
         for model, value in question.values:

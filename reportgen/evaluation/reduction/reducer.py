@@ -168,6 +168,14 @@ class Reducer(ABC):
         """
 
     @abstractmethod
+    def by_day(self, model: Model, grouping: Grouping) -> pl.DataFrame:
+        """Only where there is a time column: the rows behind `Description.activity`, by segment and day.
+
+        The keys, in sorted order, are the grouping's columns and `day`. The figures are `cases`, `scored`
+        and, with two-class scores, `score_sum`, `score_squares`, `score_min` and `score_max`.
+        """
+
+    @abstractmethod
     def cluster_sums(self, question: Question) -> ClusterSums:
         """Called only where the rows have clusters. The groups are in the order of their keys."""
 

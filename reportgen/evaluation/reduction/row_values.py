@@ -4,7 +4,10 @@
 doesn't compare in a column's own type also has `cut_off`, which rounds a number to the scores' type.
 """
 
+import math
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_
 from typing import Any
 
 import polars as pl
@@ -103,8 +106,20 @@ def flagged_at(ns: Any, threshold: float) -> Any:
     return (ns.col("score") >= getattr(ns, "cut_off", float)(threshold)).cast(ns.Int8)
 
 
-def scored_at(ns: Any, value: float) -> Any:
-    return (ns.col("score") == getattr(ns, "cut_off", float)(value)).cast(ns.Int8)
+def day_values(ns: Any, plan: Plan, model: Model) -> tuple[list[Any], dict[str, Any], Any]:
+    """For `Reducer.by_day`: which rows count, their sums, and their finite two-class score."""
+    cases = ns.col("count").fill_null(1.0) if "count" in plan.sizes else ns.lit(1.0)
+    needed = [*plan.scores(model), *(["predicted"] if model.has_predicted else [])]
+    is_scored = reduce(and_, (~ns.col(name).is_null() for name in needed))
+    tests = [~ns.col("time").is_null(), *(ns.col(size).fill_null(1.0) > 0 for size in plan.sizes)]
+    sums = {"cases": cases, "scored": ns.when(is_scored).then(cases).otherwise(0.0)}
+    if not (plan.binary and model.has_score):
+        return tests, sums, None
+    score = ns.col("score").cast(ns.Float64)
+    finite = ns.when(is_scored & (score.abs() < math.inf)).then(score)
+    root = ns.when(is_scored & score.abs().is_between(1e-140, 1e140)).then(score)  # As PostgreSQL needs.
+    terms = {"score_sum": finite * cases, "score_squares": root * root * cases}
+    return tests, sums | {name: term.fill_null(0.0) for name, term in terms.items()}, finite
 
 
 def history_values(

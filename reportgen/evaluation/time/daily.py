@@ -1,5 +1,6 @@
 """One model's scores by day, whether or not their outcomes are known."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, fields, replace
 from datetime import date, timedelta
 from typing import Self
@@ -13,6 +14,7 @@ from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array
 
 _COLUMNS = ("day", "day", "rows", "scored", "score_sum", "score_squares", "score_min", "score_max")
+_LARGEST = 1e300  # Sums of such squares still fit a float.
 
 
 @frozen
@@ -30,7 +32,8 @@ class Days:
 
     @classmethod
     def of(cls, activity: pl.DataFrame) -> Self:
-        return cls(*(activity[name].to_numpy() for name in _COLUMNS))
+        lacking = np.full(len(activity), np.nan)
+        return cls(*(activity[name].to_numpy() if name in activity else lacking for name in _COLUMNS))
 
     @classmethod
     def of_labels(cls, firsts: Array, every: str, said: Array) -> Self:
@@ -40,11 +43,21 @@ class Days:
         sums = said @ numbers, said @ numbers**2, np.nanmin(used, axis=1), np.nanmax(used, axis=1)
         return cls(firsts, last_days(firsts, every), cases, cases, *sums)
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """For their sums alone: the days are then out of order."""
+        return cls(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)[:-1]))
+
     def __len__(self) -> int:
         return len(self.firsts)
 
     def where(self, keep: Array | slice) -> Self:
         return replace(self, **{field.name: getattr(self, field.name)[keep] for field in fields(self)[:-1]})
+
+    @property
+    def scorable(self) -> Self:
+        """Those whose scores can be added up."""
+        return self.where(~np.isnan(self.lows) & (self.squares < _LARGEST))
 
     def worth(self, effect: float, overlap: float = 1) -> Self:
         """As the independent cases that these are worth, under a design effect."""

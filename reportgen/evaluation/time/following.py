@@ -1,33 +1,39 @@
 """One model's periods: every check of their data, and then the story that the sound ones tell."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from reportgen.evaluation.clusters.levels import DayEffects
 from reportgen.evaluation.frames import Piece
-from reportgen.evaluation.reduction.breakdown import Breakdown
+from reportgen.evaluation.grouping import Grouping
+from reportgen.evaluation.reduction.breakdown import Breakdown, reduce
 from reportgen.evaluation.reduction.reducer import Reducer
-from reportgen.evaluation.time import inversion, score_gaps
+from reportgen.evaluation.time import inversion, score_gaps, stuck_segments, volume
 from reportgen.evaluation.time.daily import Days
-from reportgen.evaluation.time.episodes import Episode, Ledger
+from reportgen.evaluation.time.episodes import Episode, Ledger, codes_in
 from reportgen.evaluation.time.levels import level_changes
 from reportgen.evaluation.time.mix import Mixes
-from reportgen.evaluation.time.rescaling import rescaled
+from reportgen.evaluation.time.periods import period_starts
+from reportgen.evaluation.time.rescaled_segments import Witnesses, in_segments, is_explained
+from reportgen.evaluation.time.rescaling import OF_THE_WHOLE, rescaled
 from reportgen.evaluation.time.ripeness import unripe
+from reportgen.evaluation.time.segment_days import SegmentDays
 from reportgen.evaluation.time.story import story
-from reportgen.evaluation.time.stuck_segments import Ties
 from reportgen.evaluation.time.timeline import Timeline, band_cuts, last_days
+from reportgen.evaluation.time.weekends import rescaled_at_weekends
 from reportgen.metrics.runs import Array
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.sources.pending import FAR_FEWER
 from reportgen.sources.periods import period_start
 from reportgen.sources.predictions import Model, Pending
 
-_LARGEST = 1e300  # Sums of such squares still fit a float.
+_Followed = Mapping[Grouping, Mapping[str, float]]  # Each column's `most_tied`.
+
 _BACKWARDS = ("inverted_score", "inverted_segment")
 _DATING = ("first_day", "last_day", "is_daily", "since")
 
@@ -40,7 +46,7 @@ class PeriodMonitor:
     def see(self, found: Breakdown, table: ScoreTable | None) -> None:
         self._line, self._effects = Timeline.of(found, table, self._cuts), DayEffects.of(found)
 
-    def follow(self, ties: Sequence[Ties]) -> tuple[list[Episode], Piece]:
+    def follow(self, followed: _Followed) -> tuple[list[Episode], dict[str, list[Piece]]]:
         """The episodes, and the evidence for them in each period."""
         line, every = self._line, str(self._reducer.periods.every)
         activity, ledger = self._own_activity(), self._ledger
@@ -48,7 +54,11 @@ class PeriodMonitor:
         is_ripe = ~periods["pending"].gather(periods["period"].search_sorted(line.firsts)).to_numpy()
         mixes = Mixes(self._reducer, self._model, self._cuts, ledger)
 
-        faults = self._of_scores(activity, line, is_ripe, mixes, ties)
+        days = Days.of(activity)
+        latest = days.where(days.firsts >= min(periods["period"].to_numpy()[-1], days.lasts[-1] - 6))
+        columns = [SegmentDays.of(self._reducer, self._model, grouping, latest) for grouping in followed]
+
+        faults = self._of_scores(days, columns, followed, line.where(is_ripe), mixes)
         faults += unripe(_without(line, faults), ledger)
         told = story(sound := _without(line, faults), ledger)
         if told.is_fall and (turned := list(mixes.turned_round(told, sound))):
@@ -60,7 +70,10 @@ class PeriodMonitor:
         told = replace(told, untested=len(due) - (told.tested or 0))
         ripe = _without(line.where(is_ripe), faults)
         episodes = [_leaving_enough(found, line) for found in (*faults, told, *level_changes(ripe, ledger))]
-        return episodes, self._evidence(periods, every, line, ripe, faults)
+        episodes += volume.drops(days, columns)
+        in_part = [piece for column in columns for piece in column.evidence(self._model.name, every, faults)]
+        whole = self._evidence(periods, every, line, ripe, faults)
+        return episodes, {"activity": [whole], "segment_activity": in_part}
 
     def _own_activity(self) -> pl.DataFrame:
         """Stacked models come and go, but the champion is missing on a day when only others have rows."""
@@ -73,38 +86,75 @@ class PeriodMonitor:
         return pl.concat([own, idle], how="diagonal").sort("day")
 
     def _of_scores(
-        self, activity: pl.DataFrame, line: Timeline, is_ripe: Array, mixes: Mixes, ties: Sequence[Ties]
+        self,
+        days: Days,
+        columns: Sequence[SegmentDays],
+        ties: _Followed,
+        ripe: Timeline,
+        mixes: Mixes,
     ) -> list[Episode]:
-        ledger, effects = self._ledger, self._effects
-        days = Days.of(activity).worth(effects.alike, effects.overlap)
+        line, ledger, effects = self._line, self._ledger, self._effects
+        days = days.worth(effects.alike, effects.overlap)
         is_needed = ledger.models == 1 or self._model.name == self._plan.settings.champion
         gaps = list(score_gaps.missing(days, ledger))
         if not is_needed:  # Another model may have started late.
             gaps = [gap for gap in gaps if gap.first_day != days.firsts[0].item()]
         if line.metric != "auc":
-            stuck = list(score_gaps.stuck(self._labels(line).worth(effects.alike), "class", ledger))
+            labels = self._labels(line).worth(effects.alike)
+            stuck = list(score_gaps.stuck(labels, "class", labels.lasts[-1], ledger))
             return [*gaps, *stuck, *inversion.for_a_time(_without(line, stuck), ledger)]
-        if not len(days := days.where(~np.isnan(days.lows) & (days.squares < _LARGEST))):
+        if not len(days := days.scorable):
             return gaps
-        broken = list(score_gaps.stuck(days, "score", ledger))
+        broken = list(score_gaps.stuck(days, "score", days.lasts[-1], ledger))
         code = "hard_labels" if self._plan.wants_cut_off else "scores_rescaled"
         broken += score_gaps.hardened(days, code, ledger)
-        alike, latest = effects.alike * effects.overlap, line.first_day(len(line) - 1)
-        in_part = (found for one in ties for found in one.for_a_time(self._reducer, ledger, latest, alike))
-        broken += [found for found in in_part if not _is_part_of(found, broken)]
+        for column in [self._sound(column, broken, effects.alike * effects.overlap) for column in columns]:
+            broken += stuck_segments.for_a_time(column, ties[column.grouping], ledger)
         backwards = list(inversion.for_a_time(_without(line, broken), ledger))
-        final, days = days.lasts[-1], days.where(_is_sound(days.firsts, days.lasts, broken))
-        witnesses = _without(line.where(is_ripe), broken)
         days = days.worth(effects.scores / effects.alike, effects.overlap)
-        for jump in rescaled(days, final, witnesses, mixes, ledger):
-            span = jump.first_day or date.min, jump.last_day or date.max
+        columns = [self._sound(column, broken, effects.scores) for column in columns]
+        for jump in self._jumps(days, columns, _without(ripe, broken), broken, mixes):
             # Scores that are turned round jump too, which dates the fault to the day.
-            if same := next((found for found in backwards if found.touches(*span)), None):
+            same = next((found for found in backwards if found.overlaps(jump)), None)
+            if same and not jump.by:
                 days_of = {name: getattr(jump, name) for name in _DATING}
                 backwards[backwards.index(same)] = replace(same, **days_of)
-            else:
+            elif not same or jump.code == "inverted_segment":
                 broken.append(jump)
         return [*gaps, *broken, *backwards]
+
+    def _sound(self, column: SegmentDays, faults: Sequence[Episode], effect: float) -> SegmentDays:
+        return column.each(
+            lambda days: _sound_days(days.scorable, faults).worth(effect, self._effects.overlap)
+        )
+
+    def _jumps(
+        self,
+        days: Days,
+        columns: Sequence[SegmentDays],
+        line: Timeline,
+        broken: Sequence[Episode],
+        mixes: Mixes,
+    ) -> list[Episode]:
+        """Those of segments or of weekends, and those of the whole that neither they nor the mix explain."""
+        ledger, final, days = self._ledger, days.lasts[-1], _sound_days(days, broken)
+        witnesses = [Witnesses(self._reducer, self._model, self._cuts, line, column) for column in columns]
+        in_part = in_segments(witnesses, ledger)
+        if len(others := _sound_days(days, in_part)):
+            in_part += rescaled_at_weekends(others, partial(self._by_day, line), ledger)
+        days = _sound_days(days, [found for found in in_part if found.faulty_days])
+        return in_part + [
+            found.episode
+            for found in rescaled(days, final, lambda: line, OF_THE_WHOLE, ledger)
+            if not any(is_explained(found, column, in_part) for column in columns)
+            and not mixes.move_the_scores(line, *found.periods)
+        ]
+
+    def _by_day(self, line: Timeline) -> Timeline:
+        """The days of these periods. It takes a pass over the rows."""
+        days = Timeline.of(*reduce(self._reducer, self._model, Grouping(every="day")), self._cuts)
+        periods = period_starts(pl.Series(days.firsts), str(self._reducer.periods.every))
+        return days.where(np.isin(periods, line.firsts))
 
     def _labels(self, line: Timeline) -> Days:
         every, firsts, said = str(self._reducer.periods.every), line.firsts, line.said
@@ -119,8 +169,7 @@ class PeriodMonitor:
         self, periods: pl.DataFrame, every: str, line: Timeline, sound: Timeline, faults: Sequence[Episode]
     ) -> Piece:
         firsts = periods["period"].to_numpy()
-        spans = zip(firsts.tolist(), last_days(firsts, every).tolist(), strict=True)
-        codes = [next((found.code for found in faults if found.touches(*span)), None) for span in spans]
+        codes = codes_in(faults, firsts, last_days(firsts, every))
         positives, foretold = np.full((2, len(firsts)), np.nan)
         if line.is_binary:
             places = firsts.searchsorted(line.firsts)
@@ -165,8 +214,8 @@ def _is_sound(firsts: Array, lasts: Array, faults: Sequence[Episode]) -> Array:
     return is_sound
 
 
-def _is_part_of(found: Episode, faults: Sequence[Episode]) -> bool:
-    return any(fault.touches(found.first_day or date.min, found.last_day or date.max) for fault in faults)
+def _sound_days(days: Days, faults: Sequence[Episode]) -> Days:
+    return days.where(_is_sound(days.firsts, days.lasts, faults))
 
 
 def _without(line: Timeline, faults: Sequence[Episode]) -> Timeline:

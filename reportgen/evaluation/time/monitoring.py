@@ -9,12 +9,14 @@ import polars as pl
 
 from reportgen.evaluation.figures.metric_intervals import auc_variance
 from reportgen.evaluation.frames import Piece
+from reportgen.evaluation.grouping import Grouping
 from reportgen.evaluation.reduction.breakdown import Breakdown
 from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.evaluation.time import inversion
 from reportgen.evaluation.time.episodes import Episode, Ledger
-from reportgen.evaluation.time.stuck_segments import Ties
+from reportgen.evaluation.time.stuck_segments import Ties, most_tied
 from reportgen.metrics.score_table import ScoreTable
+from reportgen.sources.limits import FOLLOWED_SEGMENTS
 from reportgen.sources.predictions import Model
 from reportgen.statistics import ENOUGH, Z95
 
@@ -31,7 +33,7 @@ class Monitor:
         self._reducer, self._plan, self._model = reducer, reducer.plan, model
         self._ledger = Ledger(model.name, len(self._plan.description.models))
         self._segments: list[inversion.SegmentSkills] = []
-        self._ties: list[Ties] = []
+        self._followed: dict[Grouping, dict[str, float]] = {}  # Each with its `most_tied`.
         self._periods: PeriodMonitor | None = None
         self._episodes: list[Episode] = []
 
@@ -40,9 +42,9 @@ class Monitor:
             self._periods.see(found, table)
         elif not found.grouping.is_whole:
             self._segments += [inversion.SegmentSkills.of(found)] if self._plan.binary else []
-            if table and (ties := Ties.of(found, table)).ties:
-                self._ties.append(ties)
-                self._episodes += ties.throughout()
+            self._episodes += Ties.of(found, table).throughout() if table else ()
+            if self._periods and 1 < len(found.labels["segment"]) <= FOLLOWED_SEGMENTS:
+                self._followed[found.grouping] = most_tied(found, table) if table else {}
         else:
             if self._reducer.calendar:
                 from reportgen.evaluation.time.following import PeriodMonitor
@@ -52,15 +54,15 @@ class Monitor:
 
     def pieces(self) -> dict[str, list[Piece]]:
         """By the name of the result table."""
-        activity = []
+        evidence: dict[str, list[Piece]] = {}
         if self._periods:
-            over_time, evidence = self._periods.follow(self._ties)
-            self._episodes, activity = self._episodes + over_time, [evidence]
+            over_time, evidence = self._periods.follow(self._followed)
+            self._episodes += over_time
         dated = {(found.by, found.segment) for found in self._episodes if found.code == "inverted_segment"}
         backwards = inversion.backwards_among(self._segments, self._ledger)
         self._episodes += [found for found in backwards if (found.by, found.segment) not in dated]
         episodes: list[Piece] = [{"model": self._model.name} | asdict(found) for found in self._episodes]
-        return {"episodes": episodes, "activity": activity, "tests": list(self._ledger.rows)}
+        return {"episodes": episodes, "tests": list(self._ledger.rows), **evidence}
 
     def _leak(self, whole: Breakdown) -> Iterator[Episode]:
         """With many classes, each must be nearly perfect against the rest."""

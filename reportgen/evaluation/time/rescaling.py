@@ -1,14 +1,13 @@
-"""Days on which the scores were on another scale: a jump that neither the outcomes nor the mix share."""
+"""Days on which the scores were on another scale: a jump that the outcomes don't share."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from reportgen.evaluation.time.daily import Days
-from reportgen.evaluation.time.episodes import Episode, Ledger
-from reportgen.evaluation.time.mix import Mixes
-from reportgen.evaluation.time.score_gaps import MOST_EPISODES, PRICE_OF_AN_END
+from reportgen.evaluation.time.episodes import MOST_EPISODES, Episode, Ledger
+from reportgen.evaluation.time.score_gaps import PRICE_OF_AN_END
 from reportgen.evaluation.time.timeline import Timeline
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array
@@ -19,10 +18,22 @@ from reportgen.statistics.separation import log_distance
 
 # In log odds or standard deviations for the level, and in logs for the spread.
 _LEAST_JUMP = math.log(1.75)
-_LEAST_JUMP_UNAIDED = math.log(3)  # Where the outcomes can't say, a season might do less than this.
-_CAPPED = 0.75  # No score reaches this share of a usual day's highest, which no season brings about.
 _MOSTLY = 0.8
-_SHARED, _NOT_SHARED = 2, 3  # Standard errors.
+_SHARED = 2  # Standard errors.
+
+
+@frozen
+class Proof:
+    """Any one of these makes a fault of a jump that the outcomes don't share."""
+
+    errors: float  # The outcomes fall short of it by so many standard errors.
+    unaided: float  # It is so large. Where the outcomes can't say, a season might do less.
+    capped: float  # No score reaches this share of a usual day's highest, which no season brings about.
+
+
+OF_THE_WHOLE = Proof(3, math.log(3), 0.75)
+OF_A_PART = Proof(4, math.log(5), 0)  # There are many, and each swings further than the whole.
+STEADY = 1 / 3  # The most of a part's jump that the other cases may share.
 
 
 @frozen
@@ -33,11 +44,26 @@ class _Jump:
     size: float
     z: float
 
+    def share_shown(self, odd: Days, rest: Days) -> float:
+        """How much of it lies between these other scores."""
+        if not odd.variance or not rest.variance:
+            return math.nan
+        return (_shift if self.metric == "mean_score" else _stretch)(odd, rest) / self.size
+
+
+@frozen
+class Rescaling:
+    episode: Episode
+    jump: _Jump
+    odd: Days
+    rest: Days
+    periods: tuple[Array, Array]  # Of the witnesses: those outside the odd days, and those inside.
+
 
 def rescaled(
-    days: Days, final: np.datetime64, line: Timeline, mixes: Mixes, ledger: Ledger
-) -> Iterator[Episode]:
-    """`line` has the periods whose outcomes can speak for their scores."""
+    days: Days, final: np.datetime64, witnesses: Callable[[], Timeline], proof: Proof, ledger: Ledger
+) -> Iterator[Rescaling]:
+    """`witnesses` gives the periods whose outcomes can speak for their scores."""
     for _ in range(MOST_EPISODES):
         start, end, merit = _oddest(days)
         if math.isnan(merit):
@@ -48,24 +74,30 @@ def rescaled(
         jumps = _level(odd, rest), _spread(odd, rest)
         if not (clear := [jump for jump in jumps if _is_clear(jump, odd, rest, ledger)]):
             return
+        line = witnesses()
         before, during = _periods(line, days, start, end)
         faults = [jump for jump in clear if _is_abrupt(days, start, end, jump)]
         # Other scores than chances, such as logits, change their level too as a model tells less apart.
         judged = faults[:1] if rest.are_chances else faults
-        is_fault = all(_is_fault(one, odd, rest, line, (before, during), ledger) for one in judged)
-        if faults and is_fault and not mixes.move_the_scores(line, before, during):
-            jump = faults[0]
-            if _was_mended(odd, rest, line.where(during), end == len(days)):
-                yield rest.episode("scores_rescaled", jump.metric, jump.during, jump.before, final)
-                rest = odd
-            else:
-                yield odd.episode("scores_rescaled", jump.metric, jump.before, jump.during, final)
+        is_fault = all(_is_fault(one, odd, rest, line, (before, during), proof, ledger) for one in judged)
         days = rest
+        if faults and is_fault:
+            jump = faults[0]
+            found = odd.episode("scores_rescaled", jump.metric, jump.before, jump.during, final)
+            if _was_mended(odd, rest, line.where(during), end == len(odd) + len(rest)):
+                found, days = (
+                    rest.episode("scores_rescaled", jump.metric, jump.during, jump.before, final),
+                    odd,
+                )
+            yield Rescaling(found, jump, odd, rest, (before, during))
 
 
 def _is_clear(jump: _Jump, odd: Days, rest: Days, ledger: Ledger) -> bool:
     tries = 4 * math.comb(len(odd) + len(rest), 2)  # Two figures, each way.
     p_value = searched(jump.z / math.sqrt(odd.overlap_with(rest)), tries)
+    if rest.are_chances:  # Then each day with a score that is no chance has fallen in the stretch.
+        strays = ((odd.lows < 0) | (odd.highs > 1)).sum() / odd.overlap_with(rest)
+        p_value = min(p_value, tries * (odd.size / (odd.size + rest.size)) ** strays)
     keys = {"metric": jump.metric, "period": odd.firsts[0].item()}
     matters = abs(jump.size) >= _LEAST_JUMP
     return ledger.test("scores_rescaled", p_value, matters, value=jump.during, reference=jump.before, **keys)
@@ -83,7 +115,9 @@ def _oddest(days: Days) -> tuple[int, int, float]:
 
     def merit(start: Array, end: Array) -> Array:
         gain = -misfit(*sums.inside(start, end).T) - misfit(*sums.outside(start, end).T)
-        return np.where(start > 0, gain - PRICE_OF_AN_END * (end < len(days)), np.nan)
+        # A last day that has only begun can't show that a fault has ended.
+        is_possible = (start > 0) & ((end != len(days) - 1) | (days.scored[-1] >= ENOUGH))
+        return np.where(is_possible, gain - PRICE_OF_AN_END * (end < len(days)), np.nan)
 
     return best_stretch(merit, len(days))
 
@@ -101,7 +135,8 @@ def _stretch(odd: Days, rest: Days) -> float:
 def _level(odd: Days, rest: Days) -> _Jump:
     unrest = dispersion(rest.sums / rest.scored, rest.variance / rest.scored)
     # Scores are skewed, so a stretch that lacks the rare high ones understates its own variance.
-    variance = max(odd.variance, unrest * rest.variance) / odd.size + unrest * rest.variance / rest.size
+    larger = max(odd.variance, unrest * rest.variance)
+    variance = larger / odd.size + (larger if rest.size < odd.size else unrest * rest.variance) / rest.size
     z = abs(odd.mean - rest.mean) / variance**0.5
     return _Jump("mean_score", rest.mean, odd.mean, _shift(odd, rest), z)
 
@@ -124,7 +159,7 @@ def _is_abrupt(days: Days, start: int, end: int, jump: _Jump) -> bool:
     after = days.where(slice(start, start + math.ceil((end - start) / 4)))
     if min(before.size, after.size) < ENOUGH or not before.variance or not after.variance:
         return True
-    return (_shift if jump.metric == "mean_score" else _stretch)(after, before) / jump.size >= 0.5
+    return jump.share_shown(after, before) >= 0.5
 
 
 def _periods(line: Timeline, days: Days, start: int, end: int) -> tuple[Array, Array]:
@@ -136,7 +171,13 @@ def _periods(line: Timeline, days: Days, start: int, end: int) -> tuple[Array, A
 
 
 def _is_fault(
-    jump: _Jump, odd: Days, rest: Days, line: Timeline, sides: tuple[Array, Array], ledger: Ledger
+    jump: _Jump,
+    odd: Days,
+    rest: Days,
+    line: Timeline,
+    sides: tuple[Array, Array],
+    proof: Proof,
+    ledger: Ledger,
 ) -> bool:
     if rest.are_chances and not 0 <= odd.mean <= 1:
         return True
@@ -151,9 +192,9 @@ def _is_fault(
         is_clear, p_value = is_shared and shared > _SHARED * error, searched(shared / error, 1)
         if ledger.note("outcomes_follow_scores", is_clear, value=new - old, p_value=p_value, **figures):
             return False
-    is_capped = odd.are_chances and odd.highs.max() < _CAPPED * np.median(rest.highs)
-    is_refuted = not is_shared and abs(jump.size) - shared > _NOT_SHARED * error
-    is_large = abs(jump.size) >= _LEAST_JUMP_UNAIDED and not is_shared
+    is_capped = odd.are_chances and odd.highs.max() < proof.capped * np.median(rest.highs)
+    is_refuted = not is_shared and abs(jump.size) - shared > proof.errors * error
+    is_large = abs(jump.size) >= proof.unaided and not is_shared
     return bool(is_refuted or is_large or (is_capped and jump.metric == "mean_score"))
 
 

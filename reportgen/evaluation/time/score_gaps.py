@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.evaluation.time.daily import Days
-from reportgen.evaluation.time.episodes import Episode, Ledger
+from reportgen.evaluation.time.episodes import MOST_EPISODES, Episode, Ledger
+from reportgen.evaluation.time.spells import OddRuns
 from reportgen.metrics.runs import Array, divide
-from reportgen.statistics import ENOUGH, share_z
+from reportgen.statistics import share_z, wilson
 from reportgen.statistics.change_points import RunningSums, best_stretch, dispersion, searched
 
-MOST_EPISODES = 5  # Of one kind.
 # Twice the log likelihood by which a fault must fit better as one that has ended.
 PRICE_OF_AN_END = 15
 _LEAST_LOST = 0.1  # Of the usual share of cases with a score.
@@ -61,43 +61,37 @@ def _emptiest(days: Days) -> tuple[int, int, float]:
     return best_stretch(merit, len(days))
 
 
-def stuck(days: Days, metric: str, ledger: Ledger) -> Iterator[Episode]:
+def stuck(
+    days: Days, metric: str, final: np.datetime64, ledger: Ledger, most_tied: float | None = None
+) -> Iterator[Episode]:
+    """`most_tied` bounds the share of the cases that any one score holds, where that has been counted."""
     is_flat = days.lows == days.highs
-    for run, rest in _runs(days, is_flat, days.lows):
-        value = run.lows[0]
-        if not len(rest) or not rest.variance:
-            continue
-        # Cantelli's inequality, and the range, each bound how often the other days can take the value.
-        squared = rest.variance + (value - rest.mean) ** 2
-        reach = max(value - rest.lows.min(), rest.highs.max() - value)
-        tie = min(rest.variance / squared, 1 - squared / reach**2)
-        if not ((rest.lows == value) | (rest.highs == value)).any() and metric == "score":
-            tie = min(tie, 0.5)
-        p_value = min(1.0, len(days) * max(tie, 0) ** (run.size - 1))
-        found = run.episode("scores_stuck", metric, rest.mean, value, days.lasts[-1])
-        if _is_clear(ledger, "scores_stuck", p_value, found):
+    runs = OddRuns.of(days, is_flat, days.lows)
+    values, mean, square = runs.values, runs.elsewhere(days.sums), runs.elsewhere(days.squares)
+    variance = np.where(square - mean**2 > 1e-12 * square, square - mean**2, np.nan)
+    # Cantelli's inequality, and the range, each bound how often the other days can take the value.
+    squared = variance + (values - mean) ** 2
+    reach = np.maximum(values - days.lows.min(), days.highs.max() - values)
+    ties = np.minimum(variance / squared, 1 - divide(squared, reach**2))
+    _, ties = wilson(ties.clip(0, 1), days.size - runs.sizes)
+    if most_tied is not None:  # A few cases understate a score's share where it holds most of them.
+        ties = np.where(ties < 0.5, np.minimum(ties, most_tied), most_tied)
+    elif metric == "score":
+        is_an_end = np.isin(values, [days.lows[~is_flat], days.highs[~is_flat]]) | is_flat.all()
+        ties = np.where(is_an_end, ties, np.minimum(ties, 0.5))
+    for spell in runs.spells(ties ** (runs.sizes - 1)):
+        found = spell.episode("scores_stuck", metric, spell.odd.lows[0], final)
+        if _is_clear(ledger, "scores_stuck", spell.p_value, found):
             yield found
 
 
 def hardened(days: Days, code: str, ledger: Ledger) -> Iterator[Episode]:
     """Decisions given in place of chances. Of scores from 0 to 1, only 0 and 1 equal their squares."""
     is_hard = (days.lows >= 0) & (days.highs <= 1) & (days.sums == days.squares)
-    for run, rest in _runs(days, is_hard, np.zeros(len(days))):
-        if not len(rest) or not run.variance or not rest.are_chances:
-            continue
-        # A score's distance from its square is at most a quarter, which bounds how often that is 0.
-        hard = 1 - 4 * (rest.sums.sum() - rest.squares.sum()) / rest.size
-        found = run.episode(code, "hard", rest.mean, run.mean, days.lasts[-1])
-        p_value = min(1.0, len(days) * max(hard, 0) ** run.size)
-        if _is_clear(ledger, "scores_rescaled", p_value, found):
+    runs = OddRuns.of(days, is_hard, np.zeros(len(days)))
+    # A score's distance from its square is at most a quarter, which bounds how often that is 0.
+    hard = 1 - 4 * runs.elsewhere(days.sums - days.squares)
+    for spell in runs.spells(hard.clip(0, 1) ** runs.sizes) if days.are_chances else ():
+        found = spell.episode(code, "hard", spell.odd.mean, days.lasts[-1])
+        if spell.odd.variance and _is_clear(ledger, "scores_rescaled", spell.p_value, found):
             yield found
-
-
-def _runs(days: Days, is_odd: Array, values: Array) -> Iterator[tuple[Days, Days]]:
-    """The latest runs of odd days with one value that are large enough to judge, each with the other days."""
-    goes_on = is_odd[1:] & is_odd[:-1] & (values[1:] == values[:-1])
-    starts = np.flatnonzero(is_odd & ~np.append(False, goes_on))
-    ends = np.flatnonzero(is_odd & ~np.append(goes_on, False)) + 1
-    is_large = RunningSums(days.scored).inside(starts, ends) >= ENOUGH
-    for start, end in list(zip(starts[is_large], ends[is_large], strict=True))[-MOST_EPISODES:]:
-        yield days.split(start, end)

@@ -1,9 +1,13 @@
 """Faults in the data."""
 
+import polars as pl
+
 from reportgen.advice.finding import Finding
+from reportgen.evaluation.tables import rows
 from reportgen.messages import N_
 from reportgen.wording.dates import beginning, duration
 from reportgen.wording.statement import Sentences, words
+from reportgen.wording.text import sentences
 from reportgen.wording.voice import Wording
 
 # For each fault of the scores: its headline while it lasts, once it has ended, and where it has no date.
@@ -26,6 +30,10 @@ _HEADLINES = {
         N_("{Model}’s scores have been on another scale since {since}"),
         N_("{Model}’s scores were on another scale during {dates}"),
     ),
+    "rescaled_segment": (
+        N_("{Model}’s scores for {segment} have been on another scale since {since}"),
+        N_("{Model}’s scores for {segment} were on another scale during {dates}"),
+    ),
     "hard_labels": (
         N_("{Model}’s scores have been only 0 or 1 since {since}"),
         N_("{Model}’s scores were only 0 or 1 during {dates}"),
@@ -42,6 +50,13 @@ _HEADLINES = {
         N_("{Model}’s predictions point the wrong way for {segment}"),
     ),
 }
+# For those that come and go, while they last.
+_ON_AND_OFF = {
+    "scores_stuck": N_("{Model}’s scores have been stuck on and off since {since}"),
+    "stuck_segment": N_("{Model}’s scores for {segment} have been stuck on and off since {since}"),
+    "scores_rescaled": N_("{Model}’s scores have been on another scale on some days since {since}"),
+    "hard_labels": N_("{Model}’s scores have been only 0 or 1 on some days since {since}"),
+}
 
 
 def _told(w: Wording, f: Finding, evidence: list[str], action: str, **fields: str) -> Sentences:
@@ -54,8 +69,20 @@ def _told(w: Wording, f: Finding, evidence: list[str], action: str, **fields: st
         evidence = [*evidence, N_("That has ended.")]
         action = N_("Check the decisions that were made during {dates}.")
     headline = _HEADLINES[f.code][2 if not f.period else 0 if f.is_bad else 1]
+    if f.is_bad and f.facts["faulty_days"]:
+        headline = _ON_AND_OFF[f.code]
     text = " ".join(w.say(sentence, **fields) for sentence in evidence)
     return Sentences(text, w.say(headline, **fields), w.say(action, **fields))
+
+
+def likewise(w: Wording, f: Finding) -> str:
+    """Names a column's other segments with the same lasting fault, since page one tells of one alone."""
+    alike = rows(w.results.episodes, pl.col("last_day").is_null(), model=f.model, code=f.code, by=f.by)
+    names = dict.fromkeys(row["segment"] for row in alike if row["segment"] != f.segment)
+    if not (f.by and names):
+        return ""
+    listed = w.listed((w.segment(f.by, name) for name in names), most=3)
+    return w.say("Also affected: {segments}.", segments=listed)
 
 
 @words("scores_missing")
@@ -113,16 +140,28 @@ _JUMPS = {
     ),
     "hard": _TURNED_HARD,
 }
+_JUMPS_IN_A_SEGMENT = {
+    "mean_score": N_(
+        "During {dates}, {model}’s scores for {segment} averaged {during}, against {before} on other days."
+    ),
+    "score_spread": N_(
+        "During {dates}, {model}’s scores for {segment} lay about {during} from their average, "
+        "against {before} on other days."
+    ),
+}
 
 
-@words("scores_rescaled")
+@words("scores_rescaled", "rescaled_segment")
 def _scores_rescaled(w: Wording, f: Finding) -> Sentences:
     facts = f.facts
     during, before = (
         w.about(facts[key]) if abs(facts[key]) < 10 else w.number(facts[key], 0)
         for key in ("during", "before")
     )
-    evidence = [_JUMPS[facts["metric"]], N_("The same cut-off then flags quite different {cases}.")]
+    evidence = [
+        (_JUMPS_IN_A_SEGMENT if f.by else _JUMPS)[facts["metric"]],
+        N_("The same cut-off then flags quite different {cases}."),
+    ]
     action = N_(
         "Find out what changed in the scoring or its inputs, and put it back. "
         "If the change was meant, report on the new scores alone and choose their cut-off afresh."
@@ -197,6 +236,27 @@ def _outcomes_incomplete(w: Wording, f: Finding) -> Sentences:
         since=since,
     )
     return Sentences(text, w.say("Outcomes since {since} look incomplete", since=since), action)
+
+
+@words("volume_drop")
+def _volume_drop(w: Wording, f: Finding) -> Sentences:
+    evidence = N_("During {dates}, the data has only {size} for {model}, where about {usual} would be usual.")
+    if f.by and f.facts["during"]:
+        evidence = N_(
+            "During {dates}, {model} assessed only {size} for {segment}, where about {usual} would be usual."
+        )
+    elif f.by:
+        evidence = N_(
+            "During {dates}, {model} assessed no {cases} for {segment}, where about {usual} would be usual."
+        )
+    fields = {
+        "dates": duration(w, f),
+        "size": w.cases(f.facts["during"]),
+        "usual": w.rough(f.facts["before"]),
+    }
+    fields |= {"segment": w.segment(f.by, f.segment or "")} if f.by else {}
+    check = w.say("Unless that was expected, check whether a feed has broken.")
+    return Sentences(sentences(w.say(evidence, **fields), likewise(w, f), check))
 
 
 @words("outcomes_one_sided")

@@ -19,10 +19,11 @@ _STATES = {
 def _outcomes_pending(w: Wording, f: Finding) -> Sentences:
     facts, last = f.facts, w.day(f.facts["last_day"])
     parts = [_ripe(w, f), _waiting(w, f)]
-    # Page one doesn't call the predictions sound while it asks for one of their inputs to be checked.
+    # Page one doesn't call the predictions sound while it asks for an input or a feed to be checked.
     moved = rows(w.results.column_changes, model=f.model)
-    is_doubted = facts["state"] == "sound" and any(r["kind"] != "shift" and not r["last_day"] for r in moved)
-    if facts["state"] in _STATES and not is_doubted:
+    is_doubted = any(row["kind"] != "shift" and not row["last_day"] for row in moved)
+    is_doubted |= bool(rows(w.results.episodes, code="volume_drop", model=f.model))
+    if facts["state"] in _STATES and not (is_doubted and facts["state"] == "sound"):
         parts.append(w.say(_STATES[facts["state"]], last=last))
     headline = w.say("The latest {cases} are pending, and have no estimate")
     if row := facts["estimate"]:

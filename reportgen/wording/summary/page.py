@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reportgen.advice.data_checks import OF_A_SEGMENT
 from reportgen.advice.finding import SEVERITIES, Severity
 from reportgen.evaluation.results import Results
+from reportgen.evaluation.tables import rows
 from reportgen.frozen import frozen
 from reportgen.wording.statement import Statement
 from reportgen.wording.summary import stakes
@@ -28,6 +29,7 @@ _SHOWN_ANYWAY = {
     *("gate_failed", "change", "switch_model", "below_naive", "flags_nobody", "flags_everybody"),
     *("many_missed", "many_let_through", "false_alarms"),
 }
+_OF_THE_ROWS = ("rows_excluded", "volume_drop")
 _ABOUT_THE_CHOICE = ("partial_coverage", "reversal", "best_model", "no_clear_best", "overfit")
 _CHARTS_FOR_GOAL = {"top": ("gains", "lift"), "limit": ("trade_off", "roc"), "unstated": ("trade_off", "roc")}
 _CHARTS_FOR_CAUSE = {
@@ -150,7 +152,7 @@ def _worth_knowing(at: Standpoint) -> tuple[Statement, ...]:
         if f.code in _SHOWN_ANYWAY or (f.code, f.model) in said or f.scenario not in scenarios:
             return False
         if at.is_stopped and at.cause:  # Figures from data that can't be believed support no other claim.
-            return f.code != at.cause.code and (f.severity == "critical" or f.code == "rows_excluded")
+            return f.code != at.cause.code and (f.severity == "critical" or f.code in _OF_THE_ROWS)
         if f.model not in (at.lead, None):
             has_faltered = f.model in rivals and f.is_bad and bool(f.period)
             return f.severity == "critical" or f.code in _ABOUT_THE_CHOICE or has_faltered
@@ -202,6 +204,12 @@ def _charts(at: Standpoint) -> tuple[ChartChoice, ...]:
         names = ("trade_off", "roc")
     elif results.scenario and results.goal != "cost" and not at.fills_list:
         names = ("cost", names[0] if results.goal == "limit" else "roc")
+    if (
+        cause
+        and cause.code in OF_A_SEGMENT
+        and rows(at.whole.segment_activity, by=cause.by, segment=cause.segment)
+    ):
+        evidence = ("segment_scores",)
     chosen = [ChartChoice(name, at.lead, cause.by if cause else None) for name in evidence]
     if not (evidence and at.is_stopped):
         chosen += [ChartChoice(name, at.lead, is_recent=bool(at.advice.since)) for name in names]

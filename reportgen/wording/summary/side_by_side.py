@@ -17,6 +17,7 @@ _SCORES = ("mean_score", "min_score", "max_score", "rows")
 # For each dated fault, the columns of `activity` that show it.
 _EVIDENCE = {
     **dict.fromkeys(("scores_stuck", "scores_rescaled", "hard_labels"), _SCORES),
+    **dict.fromkeys(("stuck_segment", "rescaled_segment"), _SCORES),
     "scores_missing": ("scored_share", "rows"),
     "outcomes_incomplete": ("positives", "foretold", "rows"),
 }
@@ -217,13 +218,20 @@ def _money(at: Standpoint, decisions: list[Decision]) -> Iterator[Line]:
 def _evidence(at: Standpoint) -> SideBySide | None:
     """The periods just before a fault, beside its first and its latest."""
     w, cause = at.w, at.cause
-    if not (cause and cause.period and cause.code in _EVIDENCE):
+    # A period's figures would hide a fault that comes and goes within it.
+    if not (cause and cause.period and cause.code in _EVIDENCE) or cause.facts["faulty_days"]:
         return None
     periods = rows(at.whole.activity, model=cause.model)
+    if cause.by:
+        periods = rows(at.whole.segment_activity, model=cause.model, by=cause.by, segment=cause.segment)
     first = next(place for place, row in enumerate(periods) if row["period"] == cause.period)
     places = sorted({max(first - 2, 0), max(first - 1, 0), first, len(periods) - 1})
     shown = [periods[place] for place in places]
     notes = [w.say("Each column is one week, from that day.")] if at.whole.every == "week" else []
+    if cause.by:
+        notes.insert(
+            0, w.say("The table is for {segment} alone.", segment=w.segment(cause.by, cause.segment or ""))
+        )
     if periods[first + 2 :]:
         notes.append(w.say("Of the periods at fault, only the first and the latest are shown."))
     forms: dict[str, tuple[str, Callable[[float | None], str]]] = {

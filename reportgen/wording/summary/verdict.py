@@ -6,6 +6,7 @@ from typing import NamedTuple
 from reportgen.advice import time_story
 from reportgen.messages import N_
 from reportgen.wording import goals
+from reportgen.wording.findings.data_checks import likewise
 from reportgen.wording.findings.explored import column_name
 from reportgen.wording.findings.quality import tally
 from reportgen.wording.statement import Statement
@@ -78,7 +79,7 @@ def _stopped(at: Standpoint, cause: Statement) -> Verdict:
     todo = [cause.action]
     if at.settings.champion and cause.model not in (at.settings.champion, None):
         todo.append(at.w.say("Keep {model} in use until then.", model=at.w.name(at.settings.champion)))
-    return Verdict(cause.headline, [cause.text], todo)
+    return Verdict(cause.headline, [*filter(None, (cause.text, likewise(at.w, cause)))], todo)
 
 
 def _settle_goals(at: Standpoint, cause: Statement) -> Verdict:
