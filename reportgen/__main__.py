@@ -7,8 +7,6 @@ import os
 import sys
 from contextlib import suppress
 
-_M_ARENA_MAX = -8  # From malloc.h.
-
 
 def _use_utf8() -> None:
     """Under an ASCII locale, no accent could be read from an argument or written out."""
@@ -17,15 +15,6 @@ def _use_utf8() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = "utf-8" if sys.stdout.encoding == "ascii" else None
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-
-
-def _share_one_heap() -> None:
-    """glibc would give each thread its own, and each would keep tens of megabytes that NumPy has freed."""
-    if sys.platform == "linux":
-        with suppress(ImportError, AttributeError, OSError):
-            import ctypes
-
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _warm_up(arguments: list[str]) -> None:
@@ -53,7 +42,6 @@ def main() -> None:
     # Imports make many objects and no garbage.
     gc.set_threshold(300_000)
     sys.setswitchinterval(0.0005)  # The threads that hand work to the second processes need the GIL briefly.
-    _share_one_heap()
     _warm_up(sys.argv[1:])
     from reportgen import cli
 
