@@ -161,6 +161,7 @@ class ResultTables:
             "saving_low": number("With 95% confidence, the saving is at least this."),
         },
         "method",
+        {"effective_cases": number("Where each row has its amounts: as many equal ones would vary as much.")},
     )  # fmt: skip
     ratio_ranges: pl.DataFrame = table(
         "What is cheapest as a miss goes from 1/100 to 1,000 times the cost of a false alarm.",
@@ -227,7 +228,7 @@ class ResultTables:
             "before": number("The usual figure. For a count, the number expected; for a slide, its top."),
             "during": number("The figure meanwhile. For a slide, the fitted line's end."),
             "share_before": number("For a change of mix or volume, the segment's earlier share of cases."),
-            "share_during": number("Its later share."),
+            "share_during": number("Its later share. For a code among the scores, its share of the cases."),
             "latest": number("The figure in the latest periods that could be tested."),
             "latest_from": day("Their first day."),
             "latest_to": day("Their last day, or the last of the `faulty_days`."),

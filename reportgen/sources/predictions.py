@@ -134,6 +134,8 @@ class Description(Structure):
     excluded_share: float | None = None
     # Each breakdown's segments that have rows, and none that can be used. The largest first.
     lost_segments: tuple[tuple[str, str], ...] = ()
+    # The class that lost far more of its cases to missing predictions than the others, and the share.
+    thinned_class: tuple[int, float] | None = None
     # Models that the settings name, as a column, the champion or a gate's, with no prediction in these rows.
     absent: tuple[str, ...] = ()
     filters: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Column to the values kept.

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from datetime import date
 from functools import reduce
 from itertools import cycle
-from operator import mul, or_
+from operator import or_
 
 import numpy as np
 import polars as pl
@@ -14,14 +14,13 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.frozen import frozen
 from reportgen.settings import Settings
-from reportgen.sources import limits
+from reportgen.sources import left_out
 from reportgen.sources.activity import prediction_columns, summarise
 from reportgen.sources.banding.columns import memory_key
-from reportgen.sources.cleaning.checks import scope
+from reportgen.sources.cleaning.checks import check_no_stray_days, scope
 from reportgen.sources.cleaning.mappings import Mappings, categories, model_columns
 from reportgen.sources.cleaning.profile import Profile
 from reportgen.sources.columns.roles import ModelRoles, Roles
-from reportgen.sources.parsing.segments import MISSING_SEGMENT
 from reportgen.sources.pending import find_pending, may_be_pending
 from reportgen.sources.predictions import (
     CASE,
@@ -30,7 +29,6 @@ from reportgen.sources.predictions import (
     ROWS,
     SIZES,
     SPLIT,
-    WORTH,
     Days,
     Description,
     Model,
@@ -43,7 +41,6 @@ from reportgen.sources.predictions import (
 Frames = dict[str, pl.DataFrame]
 
 # A row that lacks several of these is counted under the first.
-_FEWEST_LOST = 20  # Rows of a segment that is worth naming for having lost them all.
 _NEEDED: dict[Reason, str] = {
     "missing outcome": "actual",
     "missing score": "score",
@@ -148,6 +145,7 @@ class InputTable:
                 + (cure if is_early else "")
             )
         is_lossy = bool(excluded.keys() - {"pending"})
+        lacks_predictions = excluded.keys() & {"missing score", "missing prediction"}
         description = replace(
             self.description,
             models=tuple(model for model in self.description.models if model.name in usable),
@@ -156,8 +154,9 @@ class InputTable:
             rows_read=rows_read,
             rows_used=rows_read - excluded.total(),
             excluded=dict(excluded),
-            excluded_share=_share_lost(present, usable) if is_lossy else None,
-            lost_segments=_lost_segments(self.description, present, usable) if is_lossy else (),
+            excluded_share=left_out.share_lost(present, usable) if is_lossy else None,
+            lost_segments=left_out.lost_segments(self.description, present, usable) if is_lossy else (),
+            thinned_class=left_out.thinned_class(present, usable) if lacks_predictions else None,
             absent=tuple(name for name in self.expected if name not in usable),
             part=part,
             is_whole_source=not (window or self.description.filters),
@@ -167,6 +166,8 @@ class InputTable:
                 for name, f in watched.items()
             ),
         )
+        if settings and settings.time and not settings.window:
+            check_no_stray_days(description.activity["day"], description.source_name)
         whole = sum(map(len, usable.values())) == sum(map(len, self.frames.values()))
         rows = usable if whole else _own_segments(usable)
         is_followed = description.breakdowns and "time" in next(iter(usable.values())).columns
@@ -268,36 +269,6 @@ def _clusters_in(frames: Frames) -> int:
     for numbers in found:
         is_used[numbers] = True
     return int(is_used.sum())
-
-
-def _share_lost(before: Frames, after: Frames) -> float | None:
-    first = next(iter(after.values()))
-    sizes = [pl.col(size) for size in SIZES if size in first.columns]
-    if not sizes:
-        return None
-    sizes = [pl.col(WORTH)] if WORTH in first.columns else sizes
-    whole, kept = (
-        sum(frames[name].select(reduce(mul, sizes).sum()).item() for name in after)
-        for frames in (before, after)
-    )
-    return float(1 - kept / whole)
-
-
-def _lost_segments(description: Description, before: Frames, after: Frames) -> tuple[tuple[str, str], ...]:
-    frame, found = before[next(iter(after))], []
-    rows = pl.sum(ROWS) if ROWS in frame.columns else pl.len()
-    for by, (column, *crossed) in description.breakdowns.items():
-        if (
-            crossed
-            or column not in frame.columns
-            or len(categories(frame[column])) > limits.FOLLOWED_SEGMENTS
-        ):
-            continue
-        kept = {segment for own in after.values() for segment in own[column].unique()} | {MISSING_SEGMENT}
-        if not kept.issuperset(frame[column].unique()):
-            sizes = frame.group_by(column).agg(rows).rows()
-            found += [(-size, by, name) for name, size in sizes if size >= _FEWEST_LOST and name not in kept]
-    return tuple((by, name) for _, by, name in sorted(found))
 
 
 def _same_cases(frames: Sequence[pl.DataFrame]) -> bool:

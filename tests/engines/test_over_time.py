@@ -1,7 +1,11 @@
+from datetime import date
+
 import numpy as np
 import polars as pl
+import pytest
 from polars.testing import assert_frame_equal
 
+from reportgen.errors import InputError
 from tests.streams import in_regions, in_west, spoil, stream, watch, week
 
 
@@ -52,3 +56,16 @@ def test_segments_are_followed_from_day_to_day_as_in_memory(engine, binned):
     ]  # fmt: skip
     assert_frame_equal(found.episodes, expected.episodes, abs_tol=1e-4)
     assert_frame_equal(found.segment_activity, expected.segment_activity)
+
+
+def test_a_code_among_the_scores_and_a_thinned_class_are_found_as_in_memory(engine, binned):
+    place = pl.int_range(pl.len())
+    score = pl.when(place % 20 == 0).then(-999.0).when((pl.col("y") == 0) | (place % 3 > 0)).then("s")
+    frame = stream(size=400).with_columns(s=score)
+    found, expected = engine.evaluate(frame, actual="y", score="s", time="t", every="week"), watch(frame)
+    assert found.description.thinned_class == pytest.approx(expected.description.thinned_class)
+    assert_frame_equal(*(one.episodes.filter(code="coded_scores") for one in (found, expected)))
+    assert "coded_scores" in found.findings["code"]
+    stray = frame.with_columns(t=pl.when(place == 1).then(date(1970, 1, 1)).otherwise("t"))
+    with pytest.raises(InputError, match="1970-01-01"):
+        engine.evaluate(stray, actual="y", score="s", time="t")

@@ -14,12 +14,18 @@ from benchmarks import simulation
         (simulation.noise, 0.05),
         (simulation.cluster_coverage, 0.1),
         (simulation.blind_spots, 0.02),
-        (simulation.column_changes, 0.01),
     ],
 )
 def test_intervals_cover_and_alarms_are_rare(part, effort):
     outcomes = simulation.simulate(part, effort)
     assert outcomes and not [outcome for outcome in outcomes if not outcome.holds(standard_errors=2.5)]
+
+
+def test_only_a_column_that_moved_is_named():
+    """One report of each kind is too few to judge alone, so the sound ones are counted together."""
+    outcomes = simulation.simulate(simulation.column_changes, 0.01)
+    assert [outcome.share for outcome in outcomes if outcome.target[0]] == [1]
+    assert sum(outcome.share for outcome in outcomes if not outcome.target[0]) <= 1
 
 
 def test_following_the_advice_pays_and_planted_faults_get_their_action():

@@ -63,7 +63,9 @@ def exclusions(results: Results) -> Iterator[Finding]:
         share = total / max(ripe, total)
         is_many = (share if of_cases is None else of_cases) > _MANY_EXCLUDED
         facts = {"reasons": reasons, "rows": total, "ripe": ripe, "share": share, "of_cases": of_cases}
-        is_bad = is_many or description.lost_segments
+        if description.thinned_class and description.thinned_class[1] > _MANY_EXCLUDED:
+            facts["thinned"] = description.thinned_class
+        is_bad = is_many or description.lost_segments or "thinned" in facts
         yield Finding("rows_excluded", "warning" if is_bad else "note", facts=facts, interest=6)
 
 
@@ -72,6 +74,15 @@ def one_sided_outcomes(results: Results) -> Iterator[Finding]:
     """Of the decisions in use, which settled who got an outcome."""
     if found := data_checks.one_sided(results, results.advice.today.model):
         yield found
+
+
+@for_each_model
+def coded_scores(results: Results, model: str) -> Iterator[Finding]:
+    """Unless a fault already tells of that score. It may be meant, as by a rule that overrides the model."""
+    told = [fault.facts["during"] for fault in data_checks.faults(results) if fault.model == model]
+    for row in rows(results.episodes, code="coded_scores", model=model):
+        if row["during"] not in told:
+            yield Finding("coded_scores", "warning", model, row, interest=9)
 
 
 @for_each_model

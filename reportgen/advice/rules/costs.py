@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 
 from reportgen.advice.data_checks import is_in_doubt
-from reportgen.advice.finding import Finding, for_each_model
+from reportgen.advice.finding import Finding, for_each_model, for_the_lead
 from reportgen.evaluation.results import Results
+from reportgen.evaluation.tables import rows
+
+_FEW_CASES = 5  # With fewer effective ones, and amounts of one sign, one case has over a fifth of the total.
 
 
 @for_each_model
@@ -29,3 +32,12 @@ def costs(results: Results, model: str) -> Iterator[Finding]:
         if code == "saving" and is_priced_alone and (saving["holds_from"] or saving["holds_to"]):
             is_advised = results.advice.action == "set_cut_off" and not results.advice.since
             yield Finding("advice_holds", "note", model, saving, scenario=scenario, interest=int(is_advised))
+
+
+@for_the_lead
+def few_large_amounts(results: Results, model: str) -> Iterator[Finding]:
+    if results.whole(model)["too_few"]:
+        return
+    for row in rows(results.savings, model=model):
+        if row["effective_cases"] is not None and row["effective_cases"] < _FEW_CASES:
+            yield Finding("few_large_amounts", "warning", model, row, scenario=row["scenario"], interest=9)

@@ -27,11 +27,15 @@ class RowCounts:
     def __init__(self, prepared: PreparedRows) -> None:
         self._prepared, self._roles, self._engine = prepared, prepared.roles, prepared.engine
         self._filters = [SPLIT] if self._roles.parts else []
-        if prepared.has_gaps:  # To tell which segments lose every row.
+        self._classes: list[str] = []
+        if prepared.has_gaps:  # To tell which segments lose every row, and which class loses most.
             single = (own for own, *crossed in self._roles.breakdowns.values() if not crossed)
             sizes = {name: len(prepared.segments[name]) for name in single}
             few = {name: size for name, size in sizes.items() if size <= FOLLOWED_SEGMENTS}
             self._filters += few if math.prod(few.values()) <= _MOST_MIXES else ()
+            mixes = math.prod(few.get(name, 1) for name in self._filters)
+            is_small = mixes * len(prepared.table.description.classes) <= 2 * _MOST_MIXES
+            self._classes = ["actual"] if is_small else []
         self.case: list[str] = []  # The columns that the rows of stacked models share when they are one case.
         self.table = self._count()
 
@@ -41,6 +45,7 @@ class RowCounts:
         needed += [column for own in prepared.predictions for column in own.values()]
         keys = columns(*self._filters, *(["time"] if roles.time else []))
         keys |= {name: presence(name) for name in needed} if prepared.has_gaps else {}
+        keys |= columns(*self._classes)
         ends = (end for own in table.ends.values() for end in own.get("score", ()))
         if not keys and not roles.pairs and all(map(math.isfinite, ends)):
             # Nothing is missing, so the profile has the counts already.

@@ -15,7 +15,7 @@ from reportgen.evaluation.frames import Piece
 from reportgen.evaluation.reduction.reducer import Reducer, RowExpression
 from reportgen.evaluation.reduction.row_values import cost_of, flagged_at
 from reportgen.sources.predictions import CLUSTER_FOLD, Model
-from reportgen.statistics import Z95_ONE_SIDED
+from reportgen.statistics import Z95_ONE_SIDED, effective_size
 
 
 def savings(
@@ -56,6 +56,8 @@ def savings(
         row |= compare("baseline_saving", "baseline_saves", saved, apart_from_baseline(current))
     else:
         row |= {"saves": False, "baseline_saves": False}
+    if isinstance(pricing.amounts, int) and everyone:
+        row["effective_cases"] = effective_size(np.abs(pricing.tallied()[0]).sum(), np.array(everyone))
     is_ratio = not isinstance(pricing.amounts, int) and pricing.term(0)[1] > 0 > pricing.term(1)[1]
     return row | (_holds(policies) if is_ratio else {})
 

@@ -13,6 +13,8 @@ from reportgen.statistics.distributions import t_as_z
 
 LEAST_SHIFT = 0.05  # In a share of the cases.
 LEAST_BREAK = 0.02  # The same for missing values and new ones, which few cases should have.
+# With fewer slots than this, a column's usual unrest is hardly known, so a shift must be larger.
+_FEW_SLOTS, _LEAST_SHIFT_IN_FEW = 8, 0.1
 _BREAKS_FIRST = 1.25  # They also take their share from every other level, and say why those fell.
 _OUTER, _FEWEST_OUTER = 0.25, 400  # The share, and the number, of a side's cases furthest from the change.
 _STRETCHES = 24  # Slots are pooled, since a few cases may share no value by luck.
@@ -53,6 +55,7 @@ def clearest(
     (before, old), (during, new) = side(np.s_[:]), side(np.s_[::-1])
     z = np.nan_to_num(np.abs(share_z(during, new, before, old))) * (np.minimum(old, new) >= ENOUGH)
     moves, tests = [], z.size * columns
+    least_shift = _LEAST_SHIFT_IN_FEW if np.count_nonzero(cases) < _FEW_SLOTS else LEAST_SHIFT
     for at, (first, last) in enumerate(runs):
         # Of splits that only empty slots lie between, the last.
         split, is_ordered = len(z) - 1 - int(z[::-1, at].argmax()), len(runs) > missing + 1
@@ -60,7 +63,7 @@ def clearest(
         split -= bool(split and before[split, at] and not before[split - 1, at] and z[split - 1, at])
         was, now = float(before[split, at]), float(during[split, at])
         kind = "missing" if first == missing else "shift" if was or is_ordered else "new_value"
-        if not z[split, at] or abs(now - was) < (LEAST_SHIFT if kind == "shift" else LEAST_BREAK):
+        if not z[split, at] or abs(now - was) < (least_shift if kind == "shift" else LEAST_BREAK):
             continue
         if start is not None and z[start - 1, at] ** 2 < _COINCIDES * z[split, at] ** 2:
             continue

@@ -87,3 +87,17 @@ class Monitor:
             ladder = table.at(np.array([0.0, 1.0]))
             if all(side.above()[0] == side.at_least()[1] for side in ladder.sides):
                 yield Episode("hard_labels")
+        elif (low < 0 or high > 1) and not self._model.is_margin:
+            yield from _coded(table, low, high)
+
+
+def _coded(table: ScoreTable, low: float, high: float) -> Iterator[Episode]:
+    """Mostly probabilities, and else only a whole number below 0 or above 1, such as -1 or 999."""
+    negative, positive = table.at(np.array([low, 0, 1, high])).sides
+    at_least, above = negative.at_least() + positive.at_least(), negative.above() + positive.above()
+    places = {end: at for end, at in ((low, 0), (high, 3)) if end.is_integer() and end not in (0, 1)}
+    codes = {end: at_least[at] - above[at] for end, at in places.items()}
+    coded, inside = sum(codes.values()), at_least[1] - above[2]
+    if 0 < coded < above[1] - at_least[2] and np.isclose(coded + inside, at_least[0], rtol=1e-12):
+        code = max(codes, key=codes.__getitem__)
+        yield Episode("coded_scores", "score", during=code, share_during=codes[code] / at_least[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from itertools import pairwise
 
 import polars as pl
 
@@ -12,6 +13,9 @@ from reportgen.sources.predictions import SIZES, Days
 from reportgen.sources.source import Source
 
 FRACTION = "fraction"  # The counts that aren't whole, which the ends of `count` may not show.
+# Days are stray beyond a gap of so many years, and of so many times the span of the other days.
+_STRAY_YEARS, _STRAY_SPANS = 8, 2
+_MOST_STRAY_DAYS, _DAYS_FOR_EACH_STRAY = 10, 3
 
 
 def no_rows(source: Source, window: Days | None = None, last_day: date | None = None) -> InputError:
@@ -75,3 +79,21 @@ def check_complete(profile: Profile, roles: Roles) -> None:
                 wrong = pl.all_horizontal(wrong, is_used, *sizes)
             message = f"column {column.name!r} has no value. Fill it in, or remove the row."
             profile.refuse(wrong, profile.ends(role)[0], message)
+
+
+def check_no_stray_days(dated: pl.Series, source: str) -> None:
+    """A stand-in for a missing date would stretch the periods, or pass for the latest one."""
+    days: list[date] = dated.drop_nulls().unique().sort().to_list()
+    gaps = [(later - earlier).days for earlier, later in pairwise(days)]
+    starts = [0, *(at for at, gap in enumerate(gaps, 1) if gap > 365 * _STRAY_YEARS), len(days)]
+    start, end = max(pairwise(starts), key=lambda ends: ends[1] - ends[0])
+    usual, others = days[start:end], [*days[:start], *days[end:]]
+    if not 0 < len(others) <= min(_MOST_STRAY_DAYS, len(usual) / _DAYS_FOR_EACH_STRAY):
+        return
+    first, last = usual[0], usual[-1]
+    if strays := [day for day in others if max(first - day, day - last) > _STRAY_SPANS * (last - first)]:
+        raise InputError(
+            f"{source} has rows dated {listing(map(str, strays))}, far from the others, which run from "
+            f"{first} to {last}. That looks like a stand-in for a missing date, or a slip. Correct or "
+            "remove those rows, or choose the days with --window."
+        )

@@ -48,6 +48,8 @@ _TRUST = {
         ),
     ),
 }
+_THINNED_POSITIVES = N_("They include {share} of the {positives}, and the figures say nothing about those.")
+_THINNED_CLASS = N_("They include {share} of the {cases} whose outcome is {label}, so the rest are atypical.")
 _NOISE = {
     True: N_("That is more than noise."),
     False: N_("That is within the noise of samples this size."),
@@ -95,9 +97,16 @@ def _rows_excluded(w: Wording, f: Finding) -> Sentences:
     )
     of_cases = share is not None and w.say("That is {share} of the {cases}.", share=w.share(share))
     bias = f.is_bad and w.say("If they differ from the rest, so will the true figures.")
-    if lost := w.results.description.lost_segments:
+    description = w.results.description
+    if thinned := f.facts.get("thinned"):
+        label, message = description.classes[thinned[0]], _THINNED_CLASS
+        message = _THINNED_POSITIVES if label == description.positive else message
+        bias = w.say(message, share=w.share(thinned[1]), label=w.label(label))
+    if lost := description.lost_segments:
         segments = w.listed((w.segment(*keys) for keys in lost), most=3)
-        bias = w.say("No row is left for {segments}. Find out why.", segments=segments)
+        bias = sentences(
+            thinned and bias, w.say("No row is left for {segments}. Find out why.", segments=segments)
+        )
     return Sentences(sentences(text, of_cases, bias))
 
 

@@ -66,6 +66,12 @@ def _advice_holds(w: Wording, f: Finding) -> Sentences:
     return Sentences(w.say(message, span=span, ratio=w.trimmed(cost.ratio)))
 
 
+@words("few_large_amounts")
+def _few_large_amounts(w: Wording, f: Finding) -> Sentences:
+    text = w.say("A few {cases} have amounts so large that they sway the totals, and with them the advice.")
+    return Sentences(sentences(text, w.say("Check that those amounts are right.")))
+
+
 @words("scenarios_disagree")
 def _scenarios_disagree(w: Wording, f: Finding) -> Sentences:
     first, other = (goals.scenario(w, name) for name in (w.settings.cost[0].name, f.facts["scenario"]))

@@ -181,6 +181,18 @@ def _hard_labels(w: Wording, f: Finding) -> Sentences:
     return _told(w, f, evidence, N_("Ask for the probabilities behind them, and report on those."))
 
 
+@words("coded_scores")
+def _coded_scores(w: Wording, f: Finding) -> Sentences:
+    text = w.say(
+        "{Model} gives {share} of the {cases} the score {value}, where the usual range is 0 to 1. "
+        "That looks like a code for a missing score, and the figures take it as a real one.",
+        share=w.share(f.facts["share_during"]),
+        value=w.exact(f.facts["during"]),
+    )
+    action = w.say("If it is one, have those scores left empty, and run the report again.")
+    return Sentences(text, w.say("{Model} has scores that look like a code"), action)
+
+
 @words("inverted_score")
 def _inverted_score(w: Wording, f: Finding) -> Sentences:
     metric, classes = f.facts["metric"], w.results.description.class_count

@@ -58,7 +58,8 @@ def step(at: Standpoint) -> str:
 def benefit(at: Standpoint) -> str:
     assert at.advised
     w, saving = at.w, at.advice.saving
-    if at.sets_model_aside and not (saving and matters(saving, at.today.cost or 0)):
+    is_sure = saving and matters(saving, at.today.cost or 0) and at.advice.facts["least_saving"] > 0
+    if at.sets_model_aside and not is_sure:
         if at.holds_back_switch or not at.results.models[1:]:
             return w.say("at these costs, {model} doesn’t clearly do better", model=at.model)
         return w.say("at these costs, no model clearly does better")

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from reportgen.evaluation.explore.moves import clearest
 from reportgen.wording.summary import summarise
 from tests.explored import BREAK, broken_input, customers, explored
 
@@ -44,6 +45,13 @@ def test_it_needs_no_outcomes():
     )
     assert page.advice[1].startswith("First check how income is filled in")
     assert "income is missing" in page.worth_knowing[0].text
+
+
+@pytest.mark.parametrize(("slots", "points", "is_named"), [(6, 7, False), (6, 12, True), (12, 7, True)])
+def test_a_shift_must_be_larger_where_the_periods_are_few(slots, points, is_named):
+    held = np.repeat([2_500.0, 2_500 + 100 * points], slots // 2)
+    weight = np.stack([held, 10_000 - held, 0 * held], axis=1)
+    assert bool(clearest(weight, weight, [(0, 0), (1, 1), (2, 2)], 2, slots // 2, 10)) == is_named
 
 
 def test_nothing_is_named_while_the_model_and_its_scores_stay_as_they_were():
