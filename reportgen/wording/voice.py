@@ -161,7 +161,9 @@ class Wording(Language):
 
     def model(self, name: str) -> str:
         """A model's name, short enough for a sentence and still unlike the other models'."""
-        return Name(self._model_names.get(name, name))
+        short = self._model_names.get(name, name)
+        # A bare number, as of a version or an epoch, would read as a count or a figure.
+        return Name(self.say("Model {number}", number=short) if short.replace(".", "").isdecimal() else short)
 
     def name(self, model: str | None) -> str:
         """A model in a sentence: `the model`, where there is no other."""

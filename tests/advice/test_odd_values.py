@@ -112,3 +112,9 @@ def test_no_saving_is_promised_from_one_amount():
 def test_skewed_amounts_alone_get_no_warning():
     _, evaluation = priced(500)
     assert not found(evaluation, "few_large_amounts") and "saves" in summarise(evaluation).headline
+
+
+def test_a_model_whose_name_is_a_number_reads_as_no_figure():
+    evaluation = scored(scores(**{"1": 1.0, "2.1": 2.0}), champion="1", cost="fp=1,fn=5")
+    assert summarise(evaluation).headline.startswith("Switch to Model 2.1")
+    assert evaluation.advice.model == "2.1"

@@ -35,6 +35,11 @@ def test_the_limit_is_checked_even_where_flagging_nobody_costs_least(threshold, 
     assert (result, "breaks it" in evidence) == (expected, expected == "Failed")
 
 
+def test_earlier_rows_pass_no_check_of_the_costs_after_a_fall():
+    found = watch(stream(auc=[0.85] * 8 + [0.52] * 4), cost="fp=1,fn=4")
+    assert found.advice.since and standard_checks(found)["Can do better than no model"][0] != "Passed"
+
+
 def test_the_record_has_the_settings_that_change_labels_and_groups():
     frame = pl.DataFrame({"y": ["ill", "sick", "well", "?"] * 30, "s": [0.9, 0.7, 0.2, 0.5] * 30})
     given = {"positive": "ill", "relabel": {"sick": "ill"}, "unlabelled": "?"}

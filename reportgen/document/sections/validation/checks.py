@@ -34,15 +34,20 @@ def checks(report: Report) -> Iterator[Block]:
             "doesn’t apply has not passed."
         )
     )
+    yield from _standard(report, report.lead)
     yield Heading(report.summary.checks_title)
     statuses = {"passed": w.say("Passed"), "failed": w.say("Failed"), "not_checked": w.say("Not checked")}
     yield Facts([(statuses[status], text) for status, text in report.summary.checks])
     if report.gates:
         yield Heading(w.say("The job’s own checks"))
         yield tables.verdicts(report, report.gates)
-    for model in dict.fromkeys([report.lead, *report.leaders(len(report.models))]):
-        yield Heading(w.say("Standard checks on {model}", model=w.name(model)))
-        yield tables.verdicts(report, _checks(report, model))
+    for model in report.leaders(len(report.models)):
+        yield from () if model == report.lead else _standard(report, model)
+
+
+def _standard(report: Report, model: str) -> Iterator[Block]:
+    yield Heading(report.words.say("Standard checks on {model}", model=report.words.name(model)))
+    yield tables.verdicts(report, _checks(report, model))
 
 
 class Verdict(NamedTuple):
@@ -98,6 +103,8 @@ def _checks(report: Report, model: str) -> Iterator[Verdict]:
     yield check(N_("As accurate as the naive model"), failure, rates, no_cut_off or other_goal)
     priced = _priced(report, model)
     obstacle = not priced and N_("No costs were given.")
+    if priced and report.advice.since:
+        obstacle = N_("The earlier rows no longer describe today. See the advice’s checks.")
     yield check(N_("Can do better than no model"), "baseline_as_good above_baseline", priced, obstacle)
     obstacle = no_cut_off if report.settings.has_limit and report.is_binary else N_("No limit was set.")
     if model not in report.current.models or report.current.whole(model)["too_few"]:
