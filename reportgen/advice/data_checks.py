@@ -13,7 +13,7 @@ from reportgen.evaluation.tables import Row, pick, rows
 # In the order in which they are told: each can bring about those after it.
 OF_SCORES = (
     "scores_missing", "scores_stuck", "stuck_segment", "inverted_score", "inverted_segment",
-    "scores_rescaled", "rescaled_segment", "hard_labels",
+    "scores_rescaled", "rescaled_segment", "mixed_scales", "hard_labels",
 )  # fmt: skip
 OF_A_SEGMENT = ("stuck_segment", "inverted_segment", "rescaled_segment")
 CODES = (*OF_SCORES, "outcomes_incomplete", "possible_leak")
@@ -43,6 +43,15 @@ def volume_drops(results: Results, model: str) -> Iterator[Finding]:
     for row in sorted(found, key=lambda row: row["during"] - row["before"]):
         is_small = row["by"] and row["share_before"] < _SMALL_SEGMENT
         yield dated(results, row, "note" if is_small else "warning", 9)
+
+
+def coded(results: Results, model: str) -> Finding | None:
+    """Unless a fault tells of that score. It may be meant, as by a rule that overrides the model."""
+    for row in rows(results.episodes, code="coded_scores", model=model):
+        own = [fault for fault in faults(results) if fault.model == model]
+        if not is_in_doubt(results, model) and all(fault.facts["during"] != row["during"] for fault in own):
+            return Finding("coded_scores", "warning", model, row, interest=9)
+    return None
 
 
 def in_latest_scores(results: Results, model: str) -> Finding | None:

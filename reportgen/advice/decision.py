@@ -18,12 +18,14 @@ from reportgen.evaluation.advice import Action, Advice, Check, Decision
 from reportgen.evaluation.decision.policy import Policy
 from reportgen.evaluation.reduction.reducer import Reducer
 from reportgen.evaluation.results import Results
+from reportgen.evaluation.scores.strangers import LEAST_DEFAULTS
 from reportgen.evaluation.tables import pick
 
 Stop = tuple[Action, Finding]  # What must happen before any decision can be weighed, and why.
 
 # While its interval reaches this high, a model that isn't shown to beat chance may only lack cases.
 _USEFUL = {"auc": 0.7, "kappa": 0.3}
+_GROWN = 1.25  # The recent share of stand-in scores, as a multiple of the share in all the rows.
 _FAULTS: dict[str, Action] = {"outcomes_incomplete": "check_outcomes", "possible_leak": "check_leak"}
 
 
@@ -101,7 +103,18 @@ def _advice(whole: Results, choice: ModelChoice, stop: Stop | None) -> Advice:
     else:
         decide = _without_goal if field.loss is None else for_goal
         advice = decide(choice, advice, _worn_out(whole, choice.incumbent))
+        if coded := _coded_instead(whole, choice.incumbent, advice.action):
+            return _advice(whole, choice, ("fix_scores", coded))
     return advice.with_checks(*robustness.of_the_model(whole, advice))
+
+
+def _coded_instead(whole: Results, model: str, action: Action) -> Finding | None:
+    """No model is given up for what may be stand-ins. They excuse only a fall that they came with."""
+    now = data_checks.coded(whole.current, model) if action in ("flag_all", "flag_none", "retrain") else None
+    if not now or now.facts["share_during"] < LEAST_DEFAULTS:
+        return None
+    overall = _fall(whole, model) and data_checks.coded(whole, model)
+    return None if overall and now.facts["share_during"] < _GROWN * overall.facts["share_during"] else now
 
 
 def _fall(whole: Results, model: str) -> Finding | None:

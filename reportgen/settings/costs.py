@@ -80,6 +80,13 @@ class Cost(Table):
         return tuple(dict.fromkeys(c for c in self.given.values() if isinstance(c, str)))
 
     @property
+    def outlays(self) -> tuple[str, ...]:
+        """The columns that would make a mistake or an action pay, if they were negative throughout."""
+        given = self.given
+        cells = (self.value, self.action, "tn" not in given and self.fp, "tp" not in given and self.fn)
+        return tuple(cell for cell in cells if isinstance(cell, str))
+
+    @property
     def stakes(self) -> tuple[float, float] | None:
         """What a false alarm and a miss cost beyond the right decision, if that is the same for all."""
         if self.matrix or self.columns:

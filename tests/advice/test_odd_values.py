@@ -9,10 +9,10 @@ import pytest
 import reportgen
 from reportgen.errors import InputError
 from reportgen.wording.summary import summarise
-from tests.advice.stories import found, scored, scores
+from tests.advice.stories import found, regions, scored, scores
 from tests.streams import spoil, stream, watch
 
-PLACE = pl.int_range(pl.len())
+PLACE, SCORE = pl.int_range(pl.len()), pl.col("s")
 
 
 def asides(evaluation):
@@ -45,6 +45,70 @@ def test_a_code_among_probabilities_is_on_page_one(code, shown, kind):
 )
 def test_other_scales_have_no_code(score):
     assert not found(scored(scores().with_columns(s=score)), "coded_scores")
+
+
+@pytest.mark.parametrize("value", [0.0, 0.5, 1.0])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_default_among_the_scores_is_on_page_one(value, seed):
+    frame = scores(8_000, seed=seed).with_columns(every(5, s=value))
+    assert f"20% of the cases the score {value:g}, and" in asides(scored(frame))["coded_scores"]
+
+
+def test_no_model_is_given_up_for_scores_that_are_a_default():
+    frame = scores(8_000, s=1.2)
+    assert scored(frame, cost="fp=1,fn=12").advice.action == "set_cut_off"
+    evaluation = scored(frame.with_columns(every(4, s=0.0)), cost="fp=1,fn=12", gate="metric=auc,min=0.6")
+    page = summarise(evaluation)
+    assert (evaluation.advice.action, page.failed_gates) == ("fix_scores", ())
+    assert page.headline == "The model has scores that look like stand-ins" and "25%" in page.advice[0]
+
+
+def test_a_fall_that_began_with_the_defaults_calls_for_no_retraining():
+    (filled,) = every(3, s=0.0)
+    evaluation = watch(spoil(stream(weeks=24), 21, s=filled), cost="fp=1,fn=4")
+    why, _ = summarise(evaluation).advice
+    assert (
+        evaluation.advice.action == "fix_scores"
+        and "33% of the cases" in why
+        and "rests on the cases since" in why
+    )
+
+
+def test_defaults_that_were_always_there_excuse_no_fall():
+    evaluation = watch(stream(auc=[0.85] * 8 + [0.7] * 4).with_columns(every(20, s=0.0)), cost="fp=1,fn=4")
+    assert evaluation.advice.action == "retrain" and found(evaluation, "coded_scores")
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "score",
+    [SCORE.clip(0.05, 1), SCORE.clip(0, 0.6), SCORE.round(1), SCORE.round(2), *every(5, s=0.2)],
+    ids=["a floor", "a ceiling", "tenths", "hundredths", "the base rate, for want of inputs"],
+)
+def test_ties_that_fit_their_outcomes_are_no_default(score, seed):
+    assert not found(scored(scores(8_000, seed=seed).with_columns(s=score)), "coded_scores")
+
+
+@pytest.mark.parametrize("other", [pl.col("s") * 100, (pl.col("s") / (1 - pl.col("s"))).log()])
+def test_a_segment_on_another_scale_stops_the_advice(other):
+    frame = regions(north=scores(), south=scores(seed=1), west=scores(1_000, seed=2).with_columns(s=other))
+    page = summarise(evaluation := scored(frame, by="region", cost="fp=1,fn=5"))
+    assert (evaluation.advice.action, evaluation.advice.cause.segment) == ("fix_scores", "west")
+    assert page.headline.endswith("west” are on another scale")
+
+
+def test_a_safe_segment_s_low_percentages_are_no_other_scale():
+    safe = scores(20_000, rate=0.002, s=0.3)
+    frame = regions(safe=safe, usual=scores()).with_columns(pl.col("s") * 100)
+    assert safe["s"].max() < 0.01 and not found(scored(frame, by="region"), "mixed_scales")
+
+
+@pytest.mark.parametrize("cost", ["fp=10,fn=amount", "value=amount,action=5"])
+def test_amounts_with_the_sign_of_debits_are_refused(cost):
+    frame = scores(500).with_columns(amount=-PLACE)
+    with pytest.raises(InputError, match="only amounts below 0"):
+        scored(frame, cost=cost)
+    assert scored(frame, cost="fp=10,tp=amount").advice.action == "set_cut_off"
 
 
 def test_scores_that_are_stuck_on_a_code_are_told_once():

@@ -69,3 +69,15 @@ def test_a_code_among_the_scores_and_a_thinned_class_are_found_as_in_memory(engi
     stray = frame.with_columns(t=pl.when(place == 1).then(date(1970, 1, 1)).otherwise("t"))
     with pytest.raises(InputError, match="1970-01-01"):
         engine.evaluate(stray, actual="y", score="s", time="t")
+
+
+def test_a_default_score_and_mixed_scales_are_found_as_in_memory(engine, binned):
+    place, score = pl.int_range(pl.len()), pl.col("s")
+    frame = stream(size=500).with_columns(region=place % 3)
+    frame = frame.with_columns(
+        filled=pl.when(place % 5 > 0).then(score).otherwise(0),
+        mixed=pl.when(pl.col("region") > 0).then(score).otherwise(score * 100),
+    )
+    found = engine.evaluate(frame, actual="y", score=["filled", "mixed"], by="region").episodes
+    assert found.select("code", "segment").rows() == [("coded_scores", None), ("mixed_scales", "0")]
+    assert found["share_during"][0] == pytest.approx(0.2, abs=0.001)

@@ -78,11 +78,8 @@ def one_sided_outcomes(results: Results) -> Iterator[Finding]:
 
 @for_each_model
 def coded_scores(results: Results, model: str) -> Iterator[Finding]:
-    """Unless a fault already tells of that score. It may be meant, as by a rule that overrides the model."""
-    told = [fault.facts["during"] for fault in data_checks.faults(results) if fault.model == model]
-    for row in rows(results.episodes, code="coded_scores", model=model):
-        if row["during"] not in told:
-            yield Finding("coded_scores", "warning", model, row, interest=9)
+    if found := data_checks.coded(results, model):
+        yield found
 
 
 @for_each_model

@@ -13,16 +13,17 @@ from reportgen.evaluation.frames import Piece
 from reportgen.evaluation.grouping import Grouping
 from reportgen.evaluation.reduction.breakdown import Breakdown, reduce
 from reportgen.evaluation.reduction.reducer import Reducer
-from reportgen.evaluation.time import inversion, score_gaps, stuck_segments, volume
+from reportgen.evaluation.time import inversion, score_gaps, volume
 from reportgen.evaluation.time.daily import Days
 from reportgen.evaluation.time.episodes import Episode, Ledger, codes_in
 from reportgen.evaluation.time.levels import level_changes
 from reportgen.evaluation.time.mix import Mixes
 from reportgen.evaluation.time.periods import period_starts
-from reportgen.evaluation.time.rescaled_segments import Witnesses, in_segments, is_explained
 from reportgen.evaluation.time.rescaling import OF_THE_WHOLE, rescaled
 from reportgen.evaluation.time.ripeness import unripe
-from reportgen.evaluation.time.segment_days import SegmentDays
+from reportgen.evaluation.time.segments import stuck
+from reportgen.evaluation.time.segments.days import SegmentDays
+from reportgen.evaluation.time.segments.rescaled import Witnesses, in_segments, is_explained
 from reportgen.evaluation.time.story import story
 from reportgen.evaluation.time.timeline import Timeline, band_cuts, last_days
 from reportgen.evaluation.time.weekends import rescaled_at_weekends
@@ -101,15 +102,15 @@ class PeriodMonitor:
             gaps = [gap for gap in gaps if gap.first_day != days.firsts[0].item()]
         if line.metric != "auc":
             labels = self._labels(line).worth(effects.alike)
-            stuck = list(score_gaps.stuck(labels, "class", labels.lasts[-1], ledger))
-            return [*gaps, *stuck, *inversion.for_a_time(_without(line, stuck), ledger)]
+            unvaried = list(score_gaps.stuck(labels, "class", labels.lasts[-1], ledger))
+            return [*gaps, *unvaried, *inversion.for_a_time(_without(line, unvaried), ledger)]
         if not len(days := days.scorable):
             return gaps
         broken = list(score_gaps.stuck(days, "score", days.lasts[-1], ledger))
         code = "hard_labels" if self._plan.wants_cut_off else "scores_rescaled"
         broken += score_gaps.hardened(days, code, ledger)
         for column in [self._sound(column, broken, effects.alike * effects.overlap) for column in columns]:
-            broken += stuck_segments.for_a_time(column, ties[column.grouping], ledger)
+            broken += stuck.for_a_time(column, ties[column.grouping], ledger)
         backwards = list(inversion.for_a_time(_without(line, broken), ledger))
         days = days.worth(effects.scores / effects.alike, effects.overlap)
         columns = [self._sound(column, broken, effects.scores) for column in columns]

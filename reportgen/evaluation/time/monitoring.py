@@ -12,9 +12,10 @@ from reportgen.evaluation.frames import Piece
 from reportgen.evaluation.grouping import Grouping
 from reportgen.evaluation.reduction.breakdown import Breakdown
 from reportgen.evaluation.reduction.reducer import Reducer
+from reportgen.evaluation.scores import strangers
 from reportgen.evaluation.time import inversion
 from reportgen.evaluation.time.episodes import Episode, Ledger
-from reportgen.evaluation.time.stuck_segments import Ties, most_tied
+from reportgen.evaluation.time.segments.stuck import Ties, most_tied
 from reportgen.metrics.score_table import ScoreTable
 from reportgen.sources.limits import FOLLOWED_SEGMENTS
 from reportgen.sources.predictions import Model
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from reportgen.evaluation.time.following import PeriodMonitor
 
 _TOO_GOOD = 0.99
+_DATED_SCALES = ("scores_rescaled", "rescaled_segment", "scores_stuck", "stuck_segment")
 
 
 class Monitor:
@@ -36,6 +38,7 @@ class Monitor:
         self._followed: dict[Grouping, dict[str, float]] = {}  # Each with its `most_tied`.
         self._periods: PeriodMonitor | None = None
         self._episodes: list[Episode] = []
+        self._mixed: list[Episode] = []
 
     def see(self, found: Breakdown, table: ScoreTable | None) -> None:
         if found.grouping.is_periods and self._periods:
@@ -43,6 +46,8 @@ class Monitor:
         elif not found.grouping.is_whole:
             self._segments += [inversion.SegmentSkills.of(found)] if self._plan.binary else []
             self._episodes += Ties.of(found, table).throughout() if table else ()
+            if table and not self._model.is_probability:
+                self._mixed += strangers.on_another_scale(found, table)
             if self._periods and 1 < len(found.labels["segment"]) <= FOLLOWED_SEGMENTS:
                 self._followed[found.grouping] = most_tied(found, table) if table else {}
         else:
@@ -58,6 +63,9 @@ class Monitor:
         if self._periods:
             over_time, evidence = self._periods.follow(self._followed)
             self._episodes += over_time
+        # A dated fault of the scores says more, and may have ended.
+        if not any(found.code in _DATED_SCALES for found in self._episodes):
+            self._episodes += self._mixed[:1]
         dated = {(found.by, found.segment) for found in self._episodes if found.code == "inverted_segment"}
         backwards = inversion.backwards_among(self._segments, self._ledger)
         self._episodes += [found for found in backwards if (found.by, found.segment) not in dated]
@@ -87,17 +95,6 @@ class Monitor:
             ladder = table.at(np.array([0.0, 1.0]))
             if all(side.above()[0] == side.at_least()[1] for side in ladder.sides):
                 yield Episode("hard_labels")
-        elif (low < 0 or high > 1) and not self._model.is_margin:
-            yield from _coded(table, low, high)
-
-
-def _coded(table: ScoreTable, low: float, high: float) -> Iterator[Episode]:
-    """Mostly probabilities, and else only a whole number below 0 or above 1, such as -1 or 999."""
-    negative, positive = table.at(np.array([low, 0, 1, high])).sides
-    at_least, above = negative.at_least() + positive.at_least(), negative.above() + positive.above()
-    places = {end: at for end, at in ((low, 0), (high, 3)) if end.is_integer() and end not in (0, 1)}
-    codes = {end: at_least[at] - above[at] for end, at in places.items()}
-    coded, inside = sum(codes.values()), at_least[1] - above[2]
-    if 0 < coded < above[1] - at_least[2] and np.isclose(coded + inside, at_least[0], rtol=1e-12):
-        code = max(codes, key=codes.__getitem__)
-        yield Episode("coded_scores", "score", during=code, share_during=codes[code] / at_least[0])
+        code = None if self._model.is_margin else strangers.code(table, low, high)
+        if found := code or strangers.default(table):
+            yield found

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.evaluation.time.daily import Days
 from reportgen.evaluation.time.episodes import Episode
-from reportgen.evaluation.time.segment_days import SegmentDays, plainest
+from reportgen.evaluation.time.segments.days import SegmentDays, plainest
 from reportgen.metrics.runs import Array
 from reportgen.statistics import ENOUGH
 

@@ -42,6 +42,11 @@ def check_amounts(profile: Profile, roles: Roles) -> None:
             profile.refuse(pl.col(end).is_infinite(), end, f"{start} isn't finite. Correct it.")
         if role in SIZES:
             profile.refuse(profile.low(role) < 0, ends[0], f"{start} is negative, which no {role} can be.")
+        if role in roles.outlays and (found := profile.range(role)) and found[0] < 0 >= found[-1]:
+            raise InputError(
+                f"Column {column.name!r} of {profile.source.name} has only amounts below 0, and --cost would "
+                "take them for gains. If they are debits, drop their signs."
+            )
         if role in roles.chances:
             message = f"{start} isn't from 0 to 1, as success must be. For 30%, write 0.3."
             for end in ends:

@@ -58,6 +58,7 @@ class Roles(Structure):
     segments: Mapping[str, Field] = field(default_factory=dict)  # `by_0`..., `split`, `fold`, `repeat`.
     cuts: Mapping[str, Cut] = field(default_factory=dict)  # For each of the breakdowns' columns.
     chances: tuple[str, ...] = ()  # The amounts that say how often acting works.
+    outlays: tuple[str, ...] = ()  # Those for what a mistake or an action costs, or a positive is worth.
     positive: str | None = None  # Where the layout states it.
     # Stacked models and classes that are the report's, under these names, even if its rows lack them.
     named_models: tuple[str, ...] = ()
@@ -231,6 +232,7 @@ def with_given_columns(
         amounts=amounts,
         cost_columns=costs,
         chances=tuple(costs[cost.success] for cost in settings.cost if isinstance(cost.success, str)),
+        outlays=tuple(costs[column] for cost in settings.cost for column in cost.outlays),
         **segments,
     )
 

@@ -181,16 +181,40 @@ def _hard_labels(w: Wording, f: Finding) -> Sentences:
     return _told(w, f, evidence, N_("Ask for the probabilities behind them, and report on those."))
 
 
+@words("mixed_scales")
+def _mixed_scales(w: Wording, f: Finding) -> Sentences:
+    segment = w.segment(str(f.by), str(f.segment))
+    text = w.say(
+        "Many scores for {segment} lie outside 0 to 1, unlike others, though the outcomes are much alike. "
+        "No one cut-off can serve both scales.",
+        segment=segment,
+    )
+    headline = w.say("{Model}’s scores for {segment} are on another scale", segment=segment)
+    return Sentences(text, headline, w.say("Have all the scores put on one scale, and run the report again."))
+
+
+_STAND_INS = {
+    "code": N_(
+        "{Model} gives {share} of the {cases} the score {value}, where the usual range is 0 to 1. "
+        "That looks like a code for a missing score, and the figures take it as a real one."
+    ),
+    "default": N_(
+        "{Model} gives {share} of the {cases} the score {value}, and their outcomes don’t fit it. "
+        "That looks like a default for a missing score, and the figures take it as a real one."
+    ),
+}
+
+
 @words("coded_scores")
 def _coded_scores(w: Wording, f: Finding) -> Sentences:
-    text = w.say(
-        "{Model} gives {share} of the {cases} the score {value}, where the usual range is 0 to 1. "
-        "That looks like a code for a missing score, and the figures take it as a real one.",
-        share=w.share(f.facts["share_during"]),
-        value=w.exact(f.facts["during"]),
+    share, value = w.share(f.facts["share_during"]), w.cutoff(f.facts["during"], 4)
+    text = w.say(_STAND_INS[f.facts["metric"]], share=share, value=value)
+    action = w.say(
+        "Find out why {cases} get the score {value}. "
+        "If it stands in for a real one, have them scored, or report without them.",
+        value=value,
     )
-    action = w.say("If it is one, have those scores left empty, and run the report again.")
-    return Sentences(text, w.say("{Model} has scores that look like a code"), action)
+    return Sentences(text, w.say("{Model} has scores that look like stand-ins"), action)
 
 
 @words("inverted_score")

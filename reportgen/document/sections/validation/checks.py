@@ -34,7 +34,7 @@ def checks(report: Report) -> Iterator[Block]:
             "doesn’t apply has not passed."
         )
     )
-    yield from _standard(report, report.lead)
+    yield tables.verdicts(report, _checks(report, report.lead))
     yield Heading(report.summary.checks_title)
     statuses = {"passed": w.say("Passed"), "failed": w.say("Failed"), "not_checked": w.say("Not checked")}
     yield Facts([(statuses[status], text) for status, text in report.summary.checks])
@@ -42,12 +42,9 @@ def checks(report: Report) -> Iterator[Block]:
         yield Heading(w.say("The job’s own checks"))
         yield tables.verdicts(report, report.gates)
     for model in report.leaders(len(report.models)):
-        yield from () if model == report.lead else _standard(report, model)
-
-
-def _standard(report: Report, model: str) -> Iterator[Block]:
-    yield Heading(report.words.say("Standard checks on {model}", model=report.words.name(model)))
-    yield tables.verdicts(report, _checks(report, model))
+        if model != report.lead:
+            yield Heading(w.say("Standard checks on {model}", model=w.name(model)))
+            yield tables.verdicts(report, _checks(report, model))
 
 
 class Verdict(NamedTuple):

@@ -13,7 +13,7 @@ from reportgen.evaluation.time.daily import Days
 from reportgen.evaluation.time.episodes import Episode, Ledger
 from reportgen.evaluation.time.inversion import BACKWARDS
 from reportgen.evaluation.time.rescaling import OF_A_PART, STEADY, Rescaling, rescaled
-from reportgen.evaluation.time.segment_days import SegmentDays, plainest
+from reportgen.evaluation.time.segments.days import SegmentDays, plainest
 from reportgen.evaluation.time.timeline import Timeline
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array

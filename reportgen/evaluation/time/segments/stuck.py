@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.evaluation.reduction.breakdown import Breakdown
 from reportgen.evaluation.time.episodes import Episode, Ledger
 from reportgen.evaluation.time.score_gaps import stuck
-from reportgen.evaluation.time.segment_days import SegmentDays
+from reportgen.evaluation.time.segments.days import SegmentDays
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import divide
 from reportgen.metrics.score_table import ScoreTable

@@ -1,0 +1,1 @@
+"""The checks of each segment's scores, from day to day."""
