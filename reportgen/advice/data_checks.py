@@ -46,12 +46,9 @@ def volume_drops(results: Results, model: str) -> Iterator[Finding]:
 
 
 def coded(results: Results, model: str) -> Finding | None:
-    """Unless a fault tells of that score. It may be meant, as by a rule that overrides the model."""
-    for row in rows(results.episodes, code="coded_scores", model=model):
-        own = [fault for fault in faults(results) if fault.model == model]
-        if not is_in_doubt(results, model) and all(fault.facts["during"] != row["during"] for fault in own):
-            return Finding("coded_scores", "warning", model, row, interest=9)
-    return None
+    """Only a warning, since it may be meant, as by a rule that overrides the model."""
+    found = rows(results.episodes, code="coded_scores", model=model)
+    return dated(results, found[0], "warning", 9) if found and not is_in_doubt(results, model) else None
 
 
 def in_latest_scores(results: Results, model: str) -> Finding | None:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from reportgen.evaluation.time.following import PeriodMonitor
 
 _TOO_GOOD = 0.99
-_DATED_SCALES = ("scores_rescaled", "rescaled_segment", "scores_stuck", "stuck_segment")
+_MAKE_STRANGERS = ("scores_rescaled", "rescaled_segment", "scores_stuck", "stuck_segment")
 
 
 class Monitor:
@@ -38,7 +38,7 @@ class Monitor:
         self._followed: dict[Grouping, dict[str, float]] = {}  # Each with its `most_tied`.
         self._periods: PeriodMonitor | None = None
         self._episodes: list[Episode] = []
-        self._mixed: list[Episode] = []
+        self._strangers: list[Episode] = []
 
     def see(self, found: Breakdown, table: ScoreTable | None) -> None:
         if found.grouping.is_periods and self._periods:
@@ -47,7 +47,7 @@ class Monitor:
             self._segments += [inversion.SegmentSkills.of(found)] if self._plan.binary else []
             self._episodes += Ties.of(found, table).throughout() if table else ()
             if table and not self._model.is_probability:
-                self._mixed += strangers.on_another_scale(found, table)
+                self._strangers += strangers.on_another_scale(found, table)
             if self._periods and 1 < len(found.labels["segment"]) <= FOLLOWED_SEGMENTS:
                 self._followed[found.grouping] = most_tied(found, table) if table else {}
         else:
@@ -63,14 +63,19 @@ class Monitor:
         if self._periods:
             over_time, evidence = self._periods.follow(self._followed)
             self._episodes += over_time
-        # A dated fault of the scores says more, and may have ended.
-        if not any(found.code in _DATED_SCALES for found in self._episodes):
-            self._episodes += self._mixed[:1]
+        self._episodes += self._unexplained()
         dated = {(found.by, found.segment) for found in self._episodes if found.code == "inverted_segment"}
         backwards = inversion.backwards_among(self._segments, self._ledger)
         self._episodes += [found for found in backwards if (found.by, found.segment) not in dated]
         episodes: list[Piece] = [{"model": self._model.name} | asdict(found) for found in self._episodes]
         return {"episodes": episodes, "tests": list(self._ledger.rows), **evidence}
+
+    def _unexplained(self) -> list[Episode]:
+        """The first stranger of each kind, unless a fault, which may have ended, accounts for it."""
+        faults = [found for found in self._episodes if found.code in _MAKE_STRANGERS]
+        firsts = {found.code: found for found in reversed(self._strangers)}.values()
+        values = {fault.during for fault in faults}
+        return [one for one in firsts if not (one.during in values if one.during is not None else faults)]
 
     def _leak(self, whole: Breakdown) -> Iterator[Episode]:
         """With many classes, each must be nearly perfect against the rest."""
@@ -96,5 +101,4 @@ class Monitor:
             if all(side.above()[0] == side.at_least()[1] for side in ladder.sides):
                 yield Episode("hard_labels")
         code = None if self._model.is_margin else strangers.code(table, low, high)
-        if found := code or strangers.default(table):
-            yield found
+        self._strangers += filter(None, [code or strangers.default(table)])

@@ -18,7 +18,7 @@ from reportgen.evaluation.time.timeline import Timeline
 from reportgen.frozen import frozen
 from reportgen.metrics.runs import Array
 from reportgen.sources.predictions import Model
-from reportgen.statistics import Z95
+from reportgen.statistics import ENOUGH, Z95
 
 _MOST_GROUPS = 100_000  # Segments times periods. An engine may refuse more.
 
@@ -64,9 +64,18 @@ def _of_column(witnesses: Witnesses, ledger: Ledger) -> Iterator[tuple[float, Ep
         ]
     for name, one in found:
         others = column.without({other for other, rival in found if rival.episode.overlaps(one.episode)})
-        if _share_within(one, others) < STEADY:
+        if _share_within(one, others) < STEADY and not _all_moved(one, others):
             told = replace(one.episode, code="rescaled_segment", by=column.grouping.by, segment=name)
             yield abs(one.jump.size), _turned_round(told, witnesses.of(name), witnesses.of(*others.segments))
+
+
+def _all_moved(found: Rescaling, others: SegmentDays) -> bool:
+    """Some up and some down, as when a model stops telling the segments apart."""
+    odd, rest = others.on(found.odd).segments, others.on(found.rest).segments
+    names = [name for name, days in odd.items() if name in rest and days.size >= ENOUGH]
+    shares = np.nan_to_num([found.jump.share_shown(odd[name], rest[name]) for name in names])
+    sizes = [odd[name].size for name in names]
+    return len(names) > 1 and bool(np.average(shares**2, weights=sizes) >= STEADY**2)
 
 
 def _turned_round(found: Episode, own: Timeline, others: Timeline) -> Episode:

@@ -41,6 +41,18 @@ def test_once_it_is_mended_the_advice_rests_on_the_later_rows():
     assert watch(frame, by="region", cost="fp=1,fn=4").advice.since == week(6)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_a_model_that_stops_telling_segments_apart_has_no_fault_in_one(seed):
+    levels = {"a": 0.03, "b": 0.06, "c": 0.1, "d": 0.3, "e": 0.45, "f": 0.6}
+    parts = (
+        stream(10 * seed + at, size=300, base=[base] * 11 + [0.2], auc=[0.8] * 11 + [0.6]).with_columns(
+            region=pl.lit(name)
+        )
+        for at, (name, base) in enumerate(levels.items())
+    )
+    assert "rescaled_segment" not in [code for code, *_ in faults(spoil(pl.concat(parts), 11, y=None))]
+
+
 def test_a_jump_in_every_segment_is_the_whole_s():
     assert faults(spoil(in_regions(), 9, s=S / 10)) == [("scores_rescaled", None, week(9), None)]
 
