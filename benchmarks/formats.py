@@ -13,12 +13,13 @@ import gzip
 import sqlite3
 import tempfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from benchmarks.timing import call, header, line
+from benchmarks.timing import call, header, in_turns, line
 from reportgen.settings import load_settings
 from reportgen.sources import loading
 from reportgen.sources.cleaning.typed_rows import read_rows
@@ -27,6 +28,7 @@ from reportgen.sources.formats.opening import open_locations, read_options
 
 COLUMNS = ["model", "segment", "churned", "score"]
 EXCEL_ROWS = 1_048_575  # A sheet's limit, less the header.
+SLOW = ("json", "sqlite")  # A large file of these is read only once by each step.
 
 
 def predictions(rows):
@@ -106,7 +108,8 @@ def measure(name, frame):
             return read(path).lazy().cast({pl.String: pl.Categorical}).collect()
 
         works = (lambda: read(path).lazy().collect(), coded, read_only, ready)
-        return [call(work, budget=4, most=9).seconds for work in works]
+        measures = [partial(call, work, budget=1, most=3) for work in works]
+        return [run.seconds for run in in_turns(measures, 1 if name in SLOW and len(frame) > 1e6 else 4)]
 
 
 def main():

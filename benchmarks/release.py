@@ -7,10 +7,11 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from benchmarks.data import SIZES, predictions
-from benchmarks.timing import header, line, process
+from benchmarks.timing import header, in_turns, line, process
 
 ROOT = Path(__file__).parents[1]
 COLUMNS = ("--actual", "actual", "--score", "score")
@@ -70,10 +71,8 @@ def measure(package, arguments):
     return replace(run, seconds=float(run.output)) if AUC in arguments else run
 
 
-def in_turns(packages, arguments, runs):
-    """Each package's fastest run."""
-    turns = [[measure(package, arguments) for package in packages] for _ in range(runs)]
-    return [min(own, key=lambda run: run.seconds) for own in zip(*turns, strict=True)]
+def compare(packages, arguments, runs):
+    return in_turns([partial(measure, package, arguments) for package in packages], runs)
 
 
 def main():
@@ -88,7 +87,7 @@ def main():
         packages = packages_of(options.commit, folder)
         header("Work", "Released, s", "Checkout, s", "Time, as a ratio", "Peak memory, as a ratio")
         for work, arguments in workloads(folder, folder / "source/examples/report.toml", sizes):
-            old, new = in_turns(packages, arguments, options.runs)
+            old, new = compare(packages, arguments, options.runs)
             ratios = new.seconds / old.seconds, new.megabytes / old.megabytes
             line(work, f"{old.seconds:.3g}", f"{new.seconds:.3g}", *(f"{ratio:.2f}" for ratio in ratios))
 

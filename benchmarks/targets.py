@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks import formats
 from benchmarks.data import CLASSES, MODELS, many_classes, predictions, side_by_side
-from benchmarks.release import in_turns, measure, packages_of
+from benchmarks.release import compare, measure, packages_of
 from benchmarks.timing import header, line
 
 RELEASE = "5e48df3"
@@ -73,7 +73,7 @@ def against_release(packages, work, runs):
     header("Work", "Released, s", "Now, s", "Faster by", "In CPU", "Peak MB", "Memory, as a ratio", "Target")
     for name, target, flags in work:
         arguments = ("-m", "reportgen", "metrics", *flags, "--actual", "actual", "--format", "json")
-        old, new = in_turns(packages, arguments, runs)
+        old, new = compare(packages, arguments, runs)
         aucs = (
             [row["value"] for row in json.loads(run.output)["metrics"] if row["metric"] == "auc"]
             for run in (old, new)

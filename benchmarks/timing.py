@@ -40,6 +40,12 @@ def fastest(measure, budget=6, most=7):
     return min(runs, key=lambda run: run.seconds)
 
 
+def in_turns(measures, runs):
+    """Each one's fastest run. Taking turns keeps a slow spell of the machine from falling on one alone."""
+    turns = [[measure() for measure in measures] for _ in range(runs)]
+    return [min(own, key=lambda run: run.seconds) for own in zip(*turns, strict=True)]
+
+
 def call(work, **limits):
     def measure():
         start = time.perf_counter()

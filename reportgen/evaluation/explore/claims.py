@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.evaluation.pending.history import SUREST, stretched
 from reportgen.evaluation.scores.curves import quantiles
 from reportgen.frozen import frozen
-from reportgen.metrics.runs import Array, divide
+from reportgen.metrics.runs import Array, divide, in_blocks
 from reportgen.metrics.score_table import ScoreTable, Side
 from reportgen.statistics import effective_size
 from reportgen.statistics.logistic import expit, logistic_fit
@@ -124,13 +124,20 @@ class Claims:
 
     def residuals(self, table: ScoreTable) -> Residuals:
         """For each group of a table of the same model's scores."""
-        sums: dict[str, Array] = {}
-        for outcome, side in enumerate(table.sides):
-            ones = np.ones(len(side.scores))
-            # An engine's bin stands at its lowest score, which in a wide one is well below its mean.
-            scores = side.sums["mass"] / side.weigh(ones) if "mass" in side.sums else side.scores
-            logits = self.logits_of(scores)
-            weight2 = side.sums.get("weight2")
-            found = terms(outcome, logits, expit(logits), side.weigh(ones), weight2, self.scale)
-            sums = {name: side.runs.sum(values) + sums.get(name, 0) for name, values in found.items()}
-        return Residuals(sums)
+        blocks = [
+            sums for outcome, side in enumerate(table.sides) for sums in self._block_sums(outcome, side)
+        ]
+        return Residuals({name: np.sum([sums[name] for sums in blocks], axis=0) for name in blocks[0]})
+
+    def _block_sums(self, outcome: int, side: Side) -> list[dict[str, Array]]:
+        weights, squares = side.weigh(np.ones(len(side.scores))), side.sums.get("weight2")
+        # An engine's bin stands at its lowest score, which in a wide one is well below its mean.
+        scores = side.sums["mass"] / weights if "mass" in side.sums else side.scores
+
+        def sums(block: slice) -> dict[str, Array]:
+            logits, runs = self.logits_of(scores[block]), side.runs.within(block)
+            weight2 = None if squares is None else squares[block]
+            found = terms(outcome, logits, expit(logits), weights[block], weight2, self.scale)
+            return {name: runs.sum(values) for name, values in found.items()}
+
+        return in_blocks(sums, len(scores), side.runs.search_step) or [sums(slice(0, 0))]

@@ -110,3 +110,21 @@ def test_a_score_table_gives_the_sums_of_its_rows():
     by_hand = summed(outcomes, claims.logit(claims.place(scores, np.log)), weights).sums
     for name in ("n", "observed", "expected", "tilt", "spread2", "sandwich1"):
         assert claims.residuals(table).sums[name] == pytest.approx(by_hand[name], abs=1e-6)
+
+
+def test_residuals_of_long_and_empty_groups_are_the_sums_over_their_own_rows():
+    random = np.random.default_rng(7)
+    group = np.repeat([0, 2, 3], [200_000, 40, 250_000])
+    scores, weights = random.random(len(group)), random.uniform(0.5, 2, len(group))
+    outcomes = random.random(len(group)) < scores
+
+    def side(own):
+        sums = {"weight": weights[own], "weight2": weights[own] ** 2}
+        return Side.sort(scores[own], Runs.of(np.bincount(group[own], minlength=4)), sums)
+
+    claims = Claims.of(table_of(outcomes, scores, weights), True)
+    found = claims.residuals(ScoreTable(side(~outcomes), side(outcomes))).sums
+    chances = claims.chances(scores)
+    assert found["expected"] == pytest.approx(np.bincount(group, weights * chances))
+    assert found["observed"] == pytest.approx(np.bincount(group, weights * outcomes))
+    assert found["tilt"] == pytest.approx(np.bincount(group, weights * (outcomes - chances) * logit(chances)))
