@@ -112,6 +112,10 @@ class Structure:
     unexplored: "Mapping[str, Skipped]" = field(default_factory=dict)  # Those that were passed over, and why.
     notes: tuple[Note, ...] = ()  # What was taken for what.
 
+    @property
+    def is_repeated(self) -> bool:
+        return bool(self.resampling and self.resampling.is_repeated)
+
 
 @frozen
 class Description(Structure):
@@ -170,10 +174,6 @@ class Description(Structure):
     def groups_cases(self) -> bool:
         """There are clusters, and they are more than each case's repeats."""
         return self.cluster_name is not None and not self.clusters_are_cases
-
-    @property
-    def is_repeated(self) -> bool:
-        return bool(self.resampling and self.resampling.is_repeated)
 
     @property
     def class_count(self) -> int:

@@ -51,7 +51,7 @@ def check_amounts(profile: Profile, roles: Roles) -> None:
             message = f"{start} isn't from 0 to 1, as success must be. For 30%, write 0.3."
             for end in ends:
                 profile.refuse(~pl.col(end).is_between(0, 1), end, message)
-        if role == "count" and not (roles.resampling and roles.resampling.is_repeated):
+        if role == "count" and not roles.is_repeated:
             name = profile.ends(FRACTION if len(ends) > 1 else role)[0]
             message = f"{start} isn't a whole number of cases. For weights, use --weight, not --count."
             profile.refuse(pl.col(name) != pl.col(name).floor(), name, message)

@@ -23,8 +23,7 @@ _FEWEST_PEOPLE = 3  # Two values are a yes and a no, as in Spark's `memberIndex`
 def with_clusters(survey: Survey, roles: Roles, found: Resamples) -> Roles:
     """Refuses duplicates, and finds the cluster unless the settings name or decline one."""
     case = roles.id or found.case
-    is_repeated = bool(roles.resampling and roles.resampling.is_repeated)
-    reasons = [roles.time, found.repeat, found.fold if is_repeated else None]
+    reasons = [roles.time, found.repeat, found.fold if roles.is_repeated else None]
     recurs = case is not None and _recurs(survey, roles, case, reasons)
     if survey.settings.cluster:
         return roles
@@ -32,12 +31,12 @@ def with_clusters(survey: Survey, roles: Roles, found: Resamples) -> Roles:
     # Households hold customers, so the column with the fewest values allows for both.
     options = sorted([*people, *([case] if case and recurs else [])], key=survey.count)
     if not options:
-        cluster = by_position(survey, found) if is_repeated else None
+        cluster = by_position(survey, found) if roles.is_repeated else None
         return replace(roles, cluster=cluster, clusters_are_cases=bool(cluster))
     cluster = next((column for column in options if not survey.has_gaps(column)), None)
     if not cluster:
         return replace(roles, notes=(*roles.notes, Note("cluster_gaps", {"column": options[0].name})))
-    if cluster is case and is_repeated and not survey.recurs(case, *reasons[1:]):
+    if cluster is case and roles.is_repeated and not survey.recurs(case, *reasons[1:]):
         return replace(roles, cluster=cluster, clusters_are_cases=True)
     note = Note("cluster", {"column": cluster.name}, ("cluster",))
     return replace(roles, cluster=cluster, notes=(*roles.notes, note))
