@@ -41,7 +41,7 @@ def candidates(columns: Columns, roles: Roles, settings: Settings) -> tuple[list
         taken = outcomes | _names(*given) | _in_other_roles(roles, settings)
         others = [c for c in columns.all() if fold(c.name) not in taken and not c.name.startswith("\0")]
     skipped: dict[str, Skipped] = {c.name: "outcome" for c in others if tells_outcome(c.name)}
-    skipped |= {c.name: reason for c in (*given, *others) if (reason := _by_type(c.dtype, c.is_scalar))}
+    skipped |= {c.name: reason for c in (*given, *others) if (reason := _by_type(c))}
     return [column for column in (*given, *others) if column.name not in skipped], skipped
 
 
@@ -59,10 +59,10 @@ def _in_other_roles(roles: Roles, settings: Settings) -> set[str]:
     }
 
 
-def _by_type(dtype: pl.DataType, is_scalar: bool) -> Skipped | None:
-    if not is_scalar or dtype == pl.Binary:
+def _by_type(column: Field) -> Skipped | None:
+    if not column.is_plain:
         return "nested"
-    return "date" if dtype.is_temporal() else "one_value" if dtype == pl.Null else None
+    return "date" if column.dtype.is_temporal() else "one_value" if column.dtype == pl.Null else None
 
 
 def tells_outcome(name: str) -> bool:

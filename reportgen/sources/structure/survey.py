@@ -38,9 +38,9 @@ class Survey:
             if (name, how) in ahead
         }
         self._counts: dict[tuple[str, ...], int] = {}
-        found = (c for c in relation.source.columns.all() if c.is_scalar)
+        found = (c for c in relation.source.columns.all() if c.is_plain and c.dtype != pl.Null)
         # The user's own, by name, so that their order changes nothing.
-        self.columns = sorted((c for c in found if c.dtype not in (pl.Binary, pl.Null)), key=lambda c: c.name)
+        self.columns = sorted(found, key=lambda c: c.name)
         if relation.frame.implementation.is_polars() and not roles.actual.expr.meta.is_column_selection():
             # It is worked out, as from a column for each class.
             frame = nw.from_native(relation.frame.to_native().with_columns(actual=roles.actual.expr))
