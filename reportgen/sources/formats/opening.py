@@ -8,7 +8,7 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +99,7 @@ def filtered(source: Source, settings: Settings) -> Source:
     from reportgen.sources.structure.where import distinct_values, narrowed
 
     whole = Relation.local(source)
-    return narrowed(whole, settings.where, cache(partial(distinct_values, Backend(), whole))).source
+    return narrowed(whole, settings.where, partial(distinct_values, Backend(), whole)).source
 
 
 def open_locations(locations: Sequence[str], options: ReadOptions) -> Source:

@@ -5,7 +5,7 @@ How the tables are joined depends on whether ids recur, so the extent's own ids 
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import narwhals as nw
 
@@ -43,7 +43,7 @@ def joined(
     if not ours.source.is_partial and (extent.column or not where):
         return with_outcomes(backend, ours, open_table(replace(later, extent=None)), settings)
     try:
-        rows = narrowed(ours, where, cache(partial(distinct_values, backend, ours))).frame
+        rows = narrowed(ours, where, partial(distinct_values, backend, ours)).frame
         ours = ours.with_frame(backend.keep(rows, ours.source))
         ours = replace(ours, source=replace(ours.source, is_partial=True))
         own = _OwnIds(backend, ours, settings)

@@ -34,7 +34,8 @@ def narrowed(
         column = relation.source.columns.get(name, "--where")
         if not column.is_plain:
             raise InputError(f"Column {column.name!r} holds neither text nor numbers. Give --where another.")
-        if len(texts := values_of(column).cast(pl.String)) == _MOST_VALUES:
+        distinct = values_of(column)
+        if len(texts := distinct.cast(pl.String)) == _MOST_VALUES:
             raise InputError(f"Column {name!r} has too many different values to filter on. Use --query.")
         try:
             kept = matching(name, wanted, texts.to_list())
@@ -42,7 +43,7 @@ def narrowed(
             if not suggests:  # An audience's error names no other audience.
                 raise
             raise InputError(f"{error} {suggestion(error.value, texts.drop_nulls().sort())}") from None
-        values, plain = values_of(column).filter(texts.is_in(kept)).to_list(), relation.plain(column)
+        values, plain = distinct.filter(texts.is_in(kept)).to_list(), relation.plain(column)
         either = [plain.is_in(values)] * (bool(values) or not kept) + [plain.is_null()] * (None in kept)
         tests.append(nw.any_horizontal(*either, ignore_nulls=True))
     found = relation.keeping(relation.frame, *tests)
