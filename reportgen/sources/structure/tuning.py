@@ -47,9 +47,9 @@ def _written(survey: Survey, column: Field) -> nw.Expr:
 def _parameters(survey: Survey) -> list[Field]:
     """caret names them as the model does. They are the columns whose every value meets every held-out row."""
     row, resample = survey.called(CARET_ROW), survey.called(CARET_RESAMPLE)
-    if not row or (held_out := survey.count(row, resample)) == survey.size(row):
+    if not row or (held_out := survey.count(row, resample)) == (rows := survey.size(row)):
         return []
     free = [c for c in survey.columns if survey.is_free(c) and c.name not in (CARET_ROW, CARET_RESAMPLE)]
     sizes = {column: len(set(survey.values(column)) - {None}) for column in free}
-    possible = [column for column, size in sizes.items() if 1 < size <= survey.size(row) // held_out]
+    possible = [column for column, size in sizes.items() if 1 < size <= rows // held_out]
     return [column for column in possible if survey.count(row, resample, column) == held_out * sizes[column]]
