@@ -182,14 +182,14 @@ class Clustering:
         return Lookup(self._keys, values.reshape(len(table), -1), cell)
 
     def _overlap(self, found: Measures, tally: Tally) -> Measures:
+        if not overlap.is_possible(self._plan, found):
+            return {}
         if self.placements:
             skill: Summand = self.placements
             sizes, variances = self.placements.scale, auc_variance(found)
         else:
             skill, sizes, recalls = self._by_cell(self._recalls()), found["n"], tally.recalls
             variances = np.nansum(divide(recalls * (1 - recalls), tally.effective), axis=1)
-        if not overlap.is_possible(self._plan, found):
-            return {}
         question = Question([(self._model, skill)], self._grouping)
         return {"skill_overlap": overlap.effects(self._reducer, question, self._keys, sizes, variances)}
 
