@@ -94,7 +94,7 @@ class ModelRun:
         self._draw(found, table, pricings)
         best = {row["scenario"]: float(row["threshold"][0]) for row in self.pieces["savings"]}
         # With clusters, the breakdown has the placements.
-        is_compared = plan.description.paired and len(plan.description.models) > 1 and not plan.is_clustered
+        is_compared = plan.has_pairs and not plan.is_clustered
         table = ScoreTable(*table.sides)  # Without its steps, which take more room than it does.
         del policies
         return Entrant(found, self._reducer.placed(self._model, table) if is_compared else None, best)

@@ -35,6 +35,11 @@ class Plan:
         return self.description.cluster_name is not None
 
     @property
+    def has_pairs(self) -> bool:
+        """Two or more models met the same cases."""
+        return self.description.paired and len(self.description.models) > 1
+
+    @property
     def wants_cut_off(self) -> bool:
         return bool(self.settings.cost or self.settings.top or self.settings.has_limit)
 

@@ -69,8 +69,7 @@ def reduce(
     kept = None
     if clustering:
         tally, found, by_class = clustering.adjusted(found, by_class)
-        is_compared = grouping.is_whole and plan.description.paired and len(plan.description.models) > 1
-        kept = clustering.placements if is_compared else None
+        kept = clustering.placements if grouping.is_whole and plan.has_pairs else None
     return Breakdown(model, grouping, grouping.labels(groups.keys), tally, found, by_class, kept), table
 
 

@@ -76,7 +76,7 @@ class InMemory(Reducer):
         twin = self._twin(model, ["actual", *grouping.columns, *(["time"] if grouping.every else [])])
         with self._lock:
             if (twin, grouping) not in self._layouts:
-                if not (description.paired and description.models[1:]):  # No other model will ask for them.
+                if not self.plan.has_pairs:  # No other model will ask for them.
                     self._layouts = {key: kept for key, kept in self._layouts.items() if key[0] != twin}
                 rows = self._keyed(model, grouping)
                 self._layouts[twin, grouping] = Layout(rows, grouping.keys, len(description.classes))
