@@ -17,7 +17,7 @@ from reportgen.evaluation.reduction.cluster_rows import Buckets, ClusterRows, in
 from reportgen.evaluation.reduction.columns import beside, evaluated, only
 from reportgen.evaluation.reduction.groups import Groups
 from reportgen.evaluation.reduction.layout import Layout, numbered, stable_order, summed
-from reportgen.evaluation.reduction.reducer import Products, Reducer, RowExpression, RowValue
+from reportgen.evaluation.reduction.reducer import Products, Reducer, RowExpression, RowValue, with_weights
 from reportgen.evaluation.time.periods import period_starts
 from reportgen.metrics.runs import Array, Runs, divide, filled, in_blocks, products
 from reportgen.metrics.score_table import ScoreTable
@@ -164,8 +164,7 @@ class InMemory(Reducer):
         starts = periods.unique().sort()
         # As small whole numbers with no null, the keys need no sort.
         codes = values.select(starts.search_sorted(periods).alias(PERIOD), pl.col(*keys).fill_null(_UNKNOWN))
-        found = _summed(codes, values.drop("time", *keys))
-        found = found if is_sized else found.with_columns(weight="count", weight2="count")
+        found = with_weights(_summed(codes, values.drop("time", *keys)))
         return found.with_columns(
             starts.gather(found[PERIOD]).alias(PERIOD), pl.col("actual").replace(_UNKNOWN, None)
         )

@@ -106,11 +106,20 @@ def flagged_at(ns: Any, threshold: float) -> Any:
     return (ns.col("score") >= getattr(ns, "cut_off", float)(threshold)).cast(ns.Int8)
 
 
+def _cases(ns: Any, plan: Plan) -> Any:
+    """Of a row that may lack its count."""
+    return ns.col("count").fill_null(1.0) if "count" in plan.sizes else ns.lit(1.0)
+
+
+def _has_prediction(ns: Any, plan: Plan, model: Model) -> list[Any]:
+    """A test for each column that the model's prediction needs."""
+    needed = [*plan.scores(model), *(["predicted"] if model.has_predicted else [])]
+    return [~ns.col(name).is_null() for name in needed]
+
+
 def day_values(ns: Any, plan: Plan, model: Model) -> tuple[list[Any], dict[str, Any], Any]:
     """For `Reducer.by_day`: which rows count, their sums, and their finite two-class score."""
-    cases = ns.col("count").fill_null(1.0) if "count" in plan.sizes else ns.lit(1.0)
-    needed = [*plan.scores(model), *(["predicted"] if model.has_predicted else [])]
-    is_scored = reduce(and_, (~ns.col(name).is_null() for name in needed))
+    cases, is_scored = _cases(ns, plan), reduce(and_, _has_prediction(ns, plan, model))
     tests = [~ns.col("time").is_null(), *(ns.col(size).fill_null(1.0) > 0 for size in plan.sizes)]
     sums = {"cases": cases, "scored": ns.when(is_scored).then(cases).otherwise(0.0)}
     if not (plan.binary and model.has_score):
@@ -128,9 +137,8 @@ def history_values(
     """For `Reducer.history`: which rows count, their keys besides the period, and their sums."""
     pending, time, said = plan.description.pending, ns.col("time"), decision(ns, plan, model)
     assert pending
-    needed = [*plan.scores(model), *(["predicted"] if model.has_predicted else [])]
     sums = {"weight": worth(ns, plan).fill_null(1.0), "weight2": worth(ns, plan, 2).fill_null(1.0)}
-    tests = [~ns.col(name).is_null() for name in needed]
+    tests = _has_prediction(ns, plan, model)
     tests += [sums["weight"] > 0] if plan.sizes else []
     known = ns.when(time <= pending.ripe[1]).then(ns.col("actual").cast(ns.Int32))
     keys = {
@@ -138,7 +146,7 @@ def history_values(
         "predicted": ns.lit(0) if said is None else said,
         "band": band(ns),
     }
-    sums["count"] = ns.col("count").fill_null(1.0) if "count" in plan.sizes else ns.lit(1.0)
+    sums["count"] = _cases(ns, plan)
     return tests, {name: key.cast(ns.Int32) for name, key in keys.items()}, sums
 
 
