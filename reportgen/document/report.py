@@ -25,7 +25,7 @@ MOST_MODELS = 12  # Rows of a table, or lines of a chart.
 class Report:
     def __init__(self, results: Results) -> None:
         self.results, self.settings, self.advice = results, results.settings, results.advice
-        self.current = results.recent or results  # Of the rows that the advice rests on.
+        self.current = results.current  # Of the rows that the advice rests on.
         self.words, self.summary = Wording.of(results), summarise(results)
         self.worth, self.certainty = self.summary.worth, self.summary.certainty
         self.models, self.classes, self.is_binary = (

@@ -20,6 +20,7 @@ from reportgen.document.tables.columns import (
     sort_value,
     with_interval,
 )
+from reportgen.evaluation.figures.held_out import main_figure
 from reportgen.evaluation.grouping import EACH, Scope
 from reportgen.evaluation.tables import Row, pick, rows
 from reportgen.messages import N_
@@ -66,16 +67,12 @@ def _named(report: Report, name: str, row: Row, alarm: str = "") -> Cell:
     return Cell(shorten(name, 90), note, value, style="bad" if alarm else "", full_text=name)
 
 
-def _skill(report: Report) -> str:
-    return "kappa" if report.lead_figures["auc"] is None else "auc"
-
-
 def segments(report: Report, by: str, most: int = MOST_SEGMENTS) -> Table:
     """Where they don't all fit: the weak ones, then the costliest, or else the lowest that can be judged."""
     w, results = report.words, report.results
     weak = {finding.segment: finding for finding in report.found("weak_segment", by=by)}
     frame = _figures(report, Scope(by, EACH))
-    order = [pl.col("too_few"), pl.col(_skill(report))]
+    order = [pl.col("too_few"), pl.col(main_figure(report.lead_figures))]
     note = N_("Of {n} segments this shows {most}: any weak ones, then the lowest that can be judged.")
     if report.scenario:
         costs = results.costs.filter(model=report.decider, by=by, scenario=report.scenario)
@@ -105,7 +102,7 @@ def segments(report: Report, by: str, most: int = MOST_SEGMENTS) -> Table:
 
 def other_breakdowns(report: Report, breakdowns: Sequence[str] = (), most: int = MOST_BREAKDOWNS) -> Table:
     """A line for each breakdown that there is no room to list."""
-    w, skill = report.words, _skill(report)
+    w, skill = report.words, main_figure(report.lead_figures)
     name = w.metric(skill).name
 
     def line(by: str) -> Row:

@@ -16,10 +16,10 @@ from reportgen.evaluation.grouping import Scope
 from reportgen.evaluation.results import Results
 from reportgen.evaluation.tables import Row, pick, rows
 from reportgen.messages import N_
+from reportgen.metrics.cells import CELLS
 from reportgen.settings.costs import Cost
 from reportgen.wording import Wording
 
-CELLS = ("tp", "fp", "fn", "tn")
 TERMS = ("value", "action", "success")
 Json = dict[str, Any]
 _SECTION = re.compile(r'<section id="([^"]+)"[^>]*>\s*(?:<h2 data-label="([^"]*)")?')
