@@ -20,7 +20,8 @@ from reportgen.wording.statement import Statement
 
 @section(N_("Checks"))
 def checks(report: Report) -> Iterator[Block]:
-    w, own = report.words, Counter(check.status for check in _checks(report, report.lead))
+    w, verdicts = report.words, list(_checks(report, report.lead))
+    own = Counter(check.status for check in verdicts)
     counts = {"model": w.name(report.lead), "passed": own["passed"], "failed": own["failed"]}
     heading = N_("Standard checks on {model}: {passed} passed, {failed} failed")
     if report.summary.failed_gates:
@@ -34,7 +35,7 @@ def checks(report: Report) -> Iterator[Block]:
             "doesn’t apply has not passed."
         )
     )
-    yield tables.verdicts(report, _checks(report, report.lead))
+    yield tables.verdicts(report, verdicts)
     yield Heading(report.summary.checks_title)
     statuses = {"passed": w.say("Passed"), "failed": w.say("Failed"), "not_checked": w.say("Not checked")}
     yield Facts([(statuses[status], text) for status, text in report.summary.checks])
