@@ -66,6 +66,11 @@ class Report:
         """Findings with these codes about the other models."""
         return [f for f in self.found(*codes, model=None) if f.model not in (self.lead, None)]
 
+    def first_of_each_other(self, *codes: str) -> list[Statement]:
+        """Of those, one for each model."""
+        first = {finding.model: finding for finding in reversed(self.of_others(*codes))}
+        return [*reversed(first.values())]
+
     def heading(self, *codes: str) -> str:
         return next((finding.headline for finding in self.found(*codes)), "")
 

@@ -52,8 +52,7 @@ def blind_spots(report: Report) -> Iterator[Block]:
         yield Charts([Chart("blind_spots", {}, lines)])
         yield _table(report)
         yield Paragraph(_how_to_read(report))
-    largest = {finding.model: finding for finding in reversed(report.of_others("blind_spot"))}
-    yield report.points([*reversed(largest.values())], 3, w.say("In the other models"))
+    yield report.points(report.first_of_each_other("blind_spot"), 3, w.say("In the other models"))
     yield Paragraph(_scope(report, tests), "small")
 
 

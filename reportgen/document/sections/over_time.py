@@ -32,8 +32,7 @@ def trends(report: Report) -> Iterator[Block]:
             [Chart("trend", {"metric": "base_rate", "height": 180}), Chart("stability", {"height": 180})]
         )
     yield tables.periods(report)
-    others = {finding.model: finding for finding in reversed(report.of_others("period_drop", "decline"))}
-    yield report.points([*reversed(others.values())], 3, say("In the other models"))
+    yield report.points(report.first_of_each_other("period_drop", "decline"), 3, say("In the other models"))
 
 
 def _nothing_moved(report: Report) -> Paragraph:
