@@ -115,11 +115,7 @@ class Grid:
     def parts(self, type: Type, width: float) -> Iterator["Grid"]:
         """Itself or, if it is too wide, its columns in several tables that each start with the first."""
         needs = [need[self.is_data] * type.size * self._shrinks[-1] for need in self.needs(type)]
-        parts = [[0]]
-        for column in range(1, len(needs)):
-            if parts[-1][1:] and sum(needs[n] for n in (*parts[-1], column)) > width:
-                parts.append([0])
-            parts[-1].append(column)
+        parts = table_layout.parts_that_fit(needs, width)
         if not parts[1:]:
             yield self
             return

@@ -1,6 +1,6 @@
 """How a table is set in a page's width: its columns' alignment, its type size, and where it is cut."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from textwrap import wrap
@@ -43,6 +43,16 @@ def density(table: Table) -> str:
     return "dense" if letters > 108 else "sparse" if letters < 45 and len(widths) < 5 else ""
 
 
+def parts_that_fit(widths: Sequence[float], room: float) -> list[list[int]]:
+    """The columns of each part of a table. Every part has the first, and a further one however wide."""
+    parts = [[0]]
+    for column in range(1, len(widths)):
+        if parts[-1][1:] and sum(widths[n] for n in (*parts[-1], column)) > room:
+            parts.append([0])
+        parts[-1].append(column)
+    return parts
+
+
 def sheets(table: Table) -> Iterator[tuple[Table, Listing]]:
     """Parts that fit the page, each with the first column. One that is slow to set comes as a listing."""
     if any(cell.is_prose for cell in table.rows[0]):
@@ -53,13 +63,7 @@ def sheets(table: Table) -> Iterator[tuple[Table, Listing]]:
         max(*map(len, title.text.split()), *map(len, map(_text, column))) + 2
         for title, *column in zip(table.columns, *table.rows, strict=True)
     ]
-    parts = [[0]]
-    for column, width in enumerate(widths[1:], 1):
-        if parts[-1][1:] and sum(widths[i] for i in parts[-1]) + width > (
-            _LISTING_LETTERS if is_long else _TABLE_LETTERS
-        ):
-            parts.append([0])
-        parts[-1].append(column)
+    parts = parts_that_fit(widths, _LISTING_LETTERS if is_long else _TABLE_LETTERS)
     for place, part in enumerate(parts, 1):
         titles, *rows = ([row[i] for i in part] for row in (table.columns, *table.rows))
         caption = f"{table.caption} ({place}/{len(parts)})" if parts[1:] else table.caption
