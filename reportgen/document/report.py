@@ -17,6 +17,7 @@ from reportgen.wording.statement import Statement
 from reportgen.wording.summary import summarise
 
 if TYPE_CHECKING:
+    from reportgen.document.branding import Brand
     from reportgen.document.outline import Outline
 
 MOST_MODELS = 12  # Rows of a table, or lines of a chart.
@@ -47,6 +48,12 @@ class Report:
         from reportgen.document.outline import Outline  # Its sections import this module.
 
         return Outline(self)
+
+    @cached_property
+    def brand(self) -> "Brand":
+        from reportgen.document.branding import Brand  # Markdown needs neither it nor its font libraries.
+
+        return Brand.of(self.settings)
 
     @property
     def sections(self) -> list[str]:

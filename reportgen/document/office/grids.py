@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 
 from reportgen.charts import theme
 from reportgen.document import blocks as b
-from reportgen.document.branding import Brand
 from reportgen.document.office.text import ACCENT, GOOD, Line, Run, Type
 from reportgen.document.report import Report
 from reportgen.document.writers import table_layout
@@ -134,7 +133,7 @@ def _lines(*runs: Run) -> tuple[Line, ...]:
 
 
 def of_table(table: b.Table, report: Report) -> Grid:
-    role, brand, looks = table.role, Brand.of(report.settings), theme.looks(report.results)
+    role, brand, looks = table.role, report.brand, theme.looks(report.results)
     kinds, places = table_layout.kinds(table), {model: n for n, model in enumerate(looks)}
     fills = {"advised": brand.tint(0.09), "right": brand.tint(0.16), "wrong": _WRONG}
     is_stacked, large = role in ("decisions", "matrix"), {"decisions": 1.15, "matrix": 1.4}.get(role, 1)

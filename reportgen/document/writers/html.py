@@ -9,7 +9,7 @@ from jinja2 import Template
 from markupsafe import Markup
 
 from reportgen.document import page_one, tables
-from reportgen.document.branding import Brand, font_faces
+from reportgen.document.branding import font_faces
 from reportgen.document.report import Report
 from reportgen.document.writers import interactive, table_layout, templating
 from reportgen.document.writers.figures import Figures
@@ -102,7 +102,7 @@ def _context(report: Report, figures: Figures) -> dict[str, Any]:
         "lead": report.lead_figures,
         "w": report.words,
         "nouns": report.words.nouns,
-        "brand": Brand.of(report.settings),
+        "brand": report.brand,
         "tables": tables,
         "figures": figures,
         "chart": figures.svg,

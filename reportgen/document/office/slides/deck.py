@@ -14,7 +14,6 @@ from reportgen.charts import theme
 from reportgen.charts.layout.sheet import Sheet
 from reportgen.document import page_one
 from reportgen.document.blocks import Block, Ruler
-from reportgen.document.branding import Brand
 from reportgen.document.office import package
 from reportgen.document.office.grids import Grid
 from reportgen.document.office.package import NAMESPACES, declared, escaped, find, first, remove
@@ -48,7 +47,7 @@ def to_pptx(results: Results) -> bytes:
 class _Deck:
     def __init__(self, report: Report, master: Master) -> None:
         self._report, self._master = report, master
-        self._pen = Pen(master, Brand.of(report.settings), package.language(report))
+        self._pen = Pen(master, report.brand, package.language(report))
         self._type = Type(_LABEL, master.lettering.stretch)
         self._logo = package.logo(report.settings, 130, 24) if master.is_ours else None
 

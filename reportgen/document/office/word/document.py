@@ -9,7 +9,6 @@ from reportgen import charts
 from reportgen.charts.render.images import rasterised
 from reportgen.document import page_one
 from reportgen.document.blocks import Block, Choices, Ruler
-from reportgen.document.branding import Brand
 from reportgen.document.office import package
 from reportgen.document.office.grids import Grid
 from reportgen.document.office.pieces import RULER, Abreast, Figure, Piece, Text, masthead, pieces
@@ -38,7 +37,7 @@ def to_docx(results: Results) -> bytes:
 
 class _Writer:
     def __init__(self, report: Report, stationery: Stationery) -> None:
-        self._report, self._stationery, self._brand = report, stationery, Brand.of(report.settings)
+        self._report, self._stationery, self._brand = report, stationery, report.brand
         stationery.complete(self._brand, package.language(report))
         self._markup, self._type = Markup(stationery, self._brand), stationery.type
         self._logo = package.logo(report.settings, 140, 22)
