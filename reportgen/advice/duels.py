@@ -69,8 +69,8 @@ def coverage(results: Results) -> dict[str, float]:
     return {model: scored[model] / max(scored.values()) for model in results.models}
 
 
-def scores_fewer(results: Results, model: str, other: str) -> bool:
-    shares = coverage(results)
+def scores_fewer(shares: dict[str, float], model: str, other: str) -> bool:
+    """`shares` is what `coverage` gives."""
     return shares[model] < _LEAST_COVERAGE * shares[other]
 
 
@@ -83,7 +83,7 @@ def duel(field: Contenders, model: str, other: str, is_switch: bool) -> Duel:
         return found
     if not field.are_comparable:
         return replace(found, obstacle="different_cases")
-    if scores_fewer(results, model, other):
+    if scores_fewer(coverage(results), model, other):
         return replace(found, obstacle="partial_coverage")
     if is_switch and found.option and not field.beats_baseline(found.option):
         return replace(found, obstacle="baseline")

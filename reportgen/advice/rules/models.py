@@ -24,7 +24,7 @@ def comparability(results: Results) -> Iterator[Finding]:
     shares = coverage(results)
     busiest = max(shares, key=shares.__getitem__)
     for model in results.models:
-        if scores_fewer(results, model, busiest):
+        if scores_fewer(shares, model, busiest):
             yield Finding("partial_coverage", "warning", model, {"share": shares[model], "other": busiest})
 
 
