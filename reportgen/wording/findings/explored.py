@@ -153,7 +153,7 @@ def _price(w: Wording, f: Finding) -> str:
     message = N_("Mending it would gain about {amount} on these {cases}, beyond the best cut-off.")
     if a_year := w.settings.cases_per_year:
         message = N_("Mending it would gain about {amount} a year, beyond the best cut-off.")
-        worth = worth * a_year / (w.results.recent or w.results).whole(str(f.model))["n"]
+        worth = worth * a_year / w.results.current.whole(str(f.model))["n"]
     return w.say(message, amount=w.rough_money(worth))
 
 
