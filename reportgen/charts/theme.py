@@ -26,6 +26,7 @@ WHITE = "#ffffff"
 ALARM = "#b3261e"
 
 SOLID, DASHED = (1, 0), (4, 3)
+BAND_OPACITY = 0.16
 
 # Neighbours differ in lightness as well as hue, for greyscale and for the colour-blind.
 _COLOURS = (

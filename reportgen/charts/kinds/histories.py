@@ -12,7 +12,7 @@ from reportgen.charts.kinds import ChartKind
 from reportgen.charts.kinds.trends import HEIGHT, MOST_DOTS, draw_band, draw_line, time_axis
 from reportgen.charts.layout import axes
 from reportgen.charts.layout.plot import Entry, Plot
-from reportgen.charts.theme import DASHED, MUTED, WARNING, WHITE, Look, mix
+from reportgen.charts.theme import BAND_OPACITY, DASHED, MUTED, WARNING, WHITE, Look, mix
 from reportgen.charts.view import FULL, View, spread
 from reportgen.evaluation.grouping import EACH, Scope
 from reportgen.evaluation.tables import Row, pick, rows
@@ -119,7 +119,7 @@ def estimates(view: View) -> Plot | None:
             at = row["period"].toordinal(), row["value"]
             plot.dot(at, look.of(period=row["period"]), tip(row), ring=periods is ahead, size=8)
         plot.key.append(Entry(name, look, "ring" if periods is ahead else "dot"))
-    plot.key.append(Entry(w.say("range of the estimate"), Look(mix(WHITE, view.look.colour, 0.16)), "box"))
+    plot.key.append(_band_entry(view, w.say("range of the estimate")))
     plot.upright(ahead[0]["period"].toordinal(), w.say("pending"))
     latest = {"value": w.figure(metric, ahead[-1]["value"]), "period": w.period(ahead[-1]["period"])}
     finding = w.say("{Measure} is estimated at {value} for {period}", measure=w.metric(metric).name, **latest)
@@ -129,6 +129,10 @@ def estimates(view: View) -> Plot | None:
 
 def _tip(view: View, name: str, column: str, written: Callable[[float], str], row: Row) -> str:
     return view.words.captioned(f"{view.words.period(row['period'])}, {name}", written(row[column]))
+
+
+def _band_entry(view: View, text: str) -> Entry:
+    return Entry(text, Look(mix(WHITE, view.look.colour, BAND_OPACITY)), "box")
 
 
 def _latest_fault(periods: Sequence[Row], codes: Collection[str]) -> list[Row]:
@@ -142,7 +146,7 @@ def _score_range(view: View, periods: Sequence[Row], faulty: Sequence[Row]) -> P
     y = axes.spanning(reach, axes.plain(w), w.say("Mean score"), steps=4).of("mean_score")
     plot = _history(view, periods, faulty, y)
     draw_band(view, plot, periods, "min_score", "max_score")
-    plot.key.append(Entry(w.say("lowest to highest"), Look(mix(WHITE, view.look.colour, 0.16)), "box"))
+    plot.key.append(_band_entry(view, w.say("lowest to highest")))
     return plot
 
 

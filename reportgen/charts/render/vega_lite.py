@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from reportgen.charts.layout.axes import Axis
 from reportgen.charts.layout.plot import Plot, Rule, Text
 from reportgen.charts.layout.sheet import Sheet
-from reportgen.charts.theme import GRID, MUTED, SIZE, WHITE, Look
+from reportgen.charts.theme import BAND_OPACITY, GRID, MUTED, SIZE, WHITE, Look
 from reportgen.wording import clean
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _LETTERING = {name: {"expr": f"datum.{name}"} for name in ("align", "dx", "dy", 
 _KINDS: dict[str, tuple[Json, Json]] = {
     "grid": ({"type": "rule"}, _ENDS),
     "boxes": ({"type": "rect"}, _ENDS),
-    "bands": ({"type": "area", "opacity": 0.16}, _SERIES | {"y2": _ENDS["y2"]}),
+    "bands": ({"type": "area", "opacity": BAND_OPACITY}, _SERIES | {"y2": _ENDS["y2"]}),
     "rules": ({"type": "rule"}, _ENDS | _PEN),
     "lines": ({"type": "line", "strokeJoin": "round", "order": False}, _SERIES | _PEN),
     "rings": (_POINT | {"filled": False, "fill": WHITE}, _MARKER),
