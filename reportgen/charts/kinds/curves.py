@@ -160,11 +160,11 @@ def _mark_cut_offs(view: View, plot: Plot) -> str:
                 return w.say(
                     "As advised, {model} catches {recall}", model=w.name(model), **_shares(view, point)
                 )
-    for row in rows(view.results.costs, _WHOLE, model=model, policy="limited")[:1]:
-        if row["threshold"] is not None and not view.marks_advice:
-            cut_off, share = w.to_type(row), w.share(rate(row, "tp", "fn"))
-            plot.upright(plot.x.clamp(row["threshold"]), w.say("within the limit {cut_off}", cut_off=cut_off))
-            return w.say("Within the limit {model} catches {share}", model=w.name(model), share=share)
+    row = view.results.cost(model, view.results.scenario, "limited")
+    if row["threshold"] is not None and not view.marks_advice:
+        cut_off, share = w.to_type(row), w.share(rate(row, "tp", "fn"))
+        plot.upright(plot.x.clamp(row["threshold"]), w.say("within the limit {cut_off}", cut_off=cut_off))
+        return w.say("Within the limit {model} catches {share}", model=w.name(model), share=share)
     return ""
 
 
