@@ -19,7 +19,7 @@ from reportgen.evaluation.decision.validation import leave_choice_to, needs_vali
 from reportgen.evaluation.figures.held_out import with_splits
 from reportgen.evaluation.plan import check
 from reportgen.evaluation.reduction.reducer import Reducer
-from reportgen.evaluation.results import Previous, Results
+from reportgen.evaluation.results import Results
 from reportgen.frozen import frozen
 from reportgen.settings import Settings
 from reportgen.sources.banding.spans import Banding
@@ -45,7 +45,6 @@ class Dataset:
         self,
         where: Where = None,
         window: Window = None,
-        previous: Previous | None = None,
         reported_models: Collection[str] = (),
         earlier_bands: Mapping[str, Banding] | None = None,
     ) -> Evaluation:
@@ -71,7 +70,6 @@ class Dataset:
             day = results.advice.since
             results = with_exploration(results, reducer, since(day)[1] if day else reducer)
         stored = {field.name: getattr(results, field.name) for field in fields(results)}
-        stored["previous"] = previous
         return Evaluation(**stored, inputs=self.files)
 
     def set_aside(self, results: Results) -> list[str]:
