@@ -11,6 +11,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.settings import Settings, load_settings
+from reportgen.settings.base import several
 from reportgen.settings.data import EVERY_COLUMN
 from reportgen.settings.presentation import BRANDING
 from reportgen.sources.banding.edges import histogram
@@ -144,8 +145,7 @@ def _text(
     values = {"output": [f"{job.stem}.html"], **values}
     for key in ("source", "outcomes", *(key for key in BRANDING if Path(values.get(key, "")).is_file())):
         if key in values:
-            places = values[key] if isinstance(values[key], list | tuple) else [values[key]]
-            moved = [_from_job(os.fspath(place), job) for place in places]
+            moved = [_from_job(os.fspath(place), job) for place in several(values[key])]
             values[key] = moved if len(moved) > 1 else moved[0]
     lines = [_comment(f"Check the columns below, then run: reportgen render {job.name}")]
     lines += [_comment("Paths are relative to this file."), *map(_comment, notes)]
