@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.data import predictions
-from benchmarks.release import COLUMNS, ROOT, export, install
+from benchmarks.release import COLUMNS, packages_of
 from benchmarks.timing import header, line, process
 
 STREAMING = ("--engine", "streaming")
@@ -35,8 +35,7 @@ _PIECE = 5_000_000
 class Bench:
     def __init__(self, folder, commit, scale):
         self.folder, self._scale = folder, scale
-        self.released = install(export(commit, folder / "source"), folder / "released")
-        self.checkout = install(ROOT, folder / "checkout")
+        self.released, self.checkout = packages_of(commit, folder)
 
     def scaled(self, rows):
         return int(rows * self._scale)

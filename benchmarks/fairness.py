@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 import reportgen
+from benchmarks.timing import header, line
 
 MODEL = {"actual": "y", "score": "s"}
 SPREAD, CENTRE = 1.3, -1.0
@@ -78,18 +79,17 @@ def print_fairness(runs):
     print("|---" * 5 + "|")
     for structure in STRUCTURES:
         shares = np.mean([fairness(rng, structure) for _ in range(runs)], axis=0)
-        print(f"| {structure} | {' | '.join(f'{share:.1%}' for share in shares)} |", flush=True)
+        line(structure, *(f"{share:.1%}" for share in shares))
 
 
 def print_kinds(runs):
     rng = np.random.default_rng(0)
-    print("\n| Rows | Truth | Found weak | Called `overrated` | Called `harder` |\n" + "|---" * 5 + "|")
+    header("Rows", "Truth", "Found weak", "Called `overrated`", "Called `harder`")
     faults = {"harder": {"spreads": [SPREAD, 0.7]}, "overrated": {"slopes": [1, 0.55]}}
     for structure in ("independent", "clusters"):
         for truth, fault in faults.items():
             kinds = [found for _ in range(runs) if (found := kind(rng, structure, **fault))]
-            counts = len(kinds), kinds.count("overrated"), kinds.count("harder")
-            print(f"| {structure} | {truth} | {' | '.join(map(str, counts))} |", flush=True)
+            line(structure, truth, len(kinds), kinds.count("overrated"), kinds.count("harder"))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ import polars as pl
 
 import reportgen
 from benchmarks import clustered, explored, situations
+from benchmarks.timing import line
 
 NORMAL = NormalDist()
 ROWS_AT_ONCE = 2_000_000
@@ -247,15 +248,9 @@ def main():
             group = [outcome for outcome in outcomes if outcome.check == check]
             shares = [outcome.share for outcome in group]
             missed = "; ".join(f"{o.case}: {o.share:.1%}" for o in group if not o.holds()) or "none"
-            cells = (
-                check,
-                len(group),
-                f"{group[0].trials:,}",
-                f"{min(shares):.1%}",
-                f"{max(shares):.1%}",
-                missed,
+            line(
+                check, len(group), f"{group[0].trials:,}", f"{min(shares):.1%}", f"{max(shares):.1%}", missed
             )
-            print("|", " | ".join(map(str, cells)), "|")
 
 
 if __name__ == "__main__":
