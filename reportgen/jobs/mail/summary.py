@@ -7,7 +7,6 @@ from typing import Any
 
 from reportgen import charts
 from reportgen.document import page_one
-from reportgen.document.branding import Brand
 from reportgen.document.report import Report
 from reportgen.document.writers.templating import environment
 from reportgen.jobs.audiences import JobAudience
@@ -48,7 +47,7 @@ def summary_mail(
         "chart": chart,
         "attachments": attachments,
         "settings": report.settings,
-        "brand": Brand.of(report.settings),
+        "brand": report.brand,
     }
     text, html = (environment().get_template(f"mail/summary.{kind}") for kind in ("txt", "html"))
     return compose(subject, text.render(context), html.render(context), png, attachments)

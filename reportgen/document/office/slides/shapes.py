@@ -16,7 +16,6 @@ from reportgen.document.office.slides.master import Rect
 from reportgen.document.office.text import Run
 from reportgen.document.writers.rulers import RulerDrawing
 
-BAND_OPACITY = 0.16
 # For each of the theme's markers in turn: its shape on a slide, and its symbol in a chart.
 _MARKERS = (
     *(("ellipse", "circle"), ("rect", "square"), ("diamond", "diamond")),
@@ -64,7 +63,8 @@ class Sketch:
         yield from self.marks([*grid_lines(plot), *plot.boxes])
         for band in plot.bands:
             edge = [*zip(band.x, band.y, strict=True), *reversed([*zip(band.x, band.y2, strict=True)])]
-            yield self._path(edge, self._pen.fill(band.colour, BAND_OPACITY) + self._pen.stroke(None), True)
+            fill = self._pen.fill(band.colour, theme.BAND_OPACITY)
+            yield self._path(edge, fill + self._pen.stroke(None), True)
         yield from map(self._line, plot.rules)
         yield from map(self._line, plot.lines)
         yield from self.marks([*plot.dots, *plot.texts, *self.tick_labels(), *self.titles()])
