@@ -132,7 +132,8 @@ class Description(Structure):
     clusters: int = 0  # How many there are among the rows used.
     part: str | None = None  # The one of `parts` that these rows are.
     rows_read: int = 0
-    rows_used: int = 0
+    rows_used: int = 0  # Those of stacked models are added up.
+    model_rows: Mapping[str, int] = field(default_factory=dict)  # How many of them are each model's.
     excluded: Mapping[Reason, int] = field(default_factory=dict)  # Each reason's code to its number of rows.
     # The share of the cases that `excluded` stands for, where rows have counts or weights and it is known.
     excluded_share: float | None = None

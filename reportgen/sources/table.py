@@ -134,7 +134,8 @@ class InputTable:
         present, frames = frames, self._without_idle_models(frames, excluded)
         paired = not self.stacked or len(frames) == 1 or _same_cases(list(frames.values()))
         groups = [frames] if paired else [{name: frame} for name, frame in frames.items()]
-        usable = {name: f for group in groups for name, f in self._usable(group, excluded).items() if len(f)}
+        kept = [self._usable(group, excluded) for group in groups]
+        usable = {name: frame for group, _ in kept for name, frame in group.items() if len(frame)}
         if not usable:
             reasons = ", ".join(f"{n:,} with {why}" for why, n in excluded.items() if why != "pending")
             is_early = window and not pending and excluded.keys() & {"missing outcome", "no outcome yet"}
@@ -153,6 +154,7 @@ class InputTable:
             clusters=_clusters_in(usable),
             rows_read=rows_read,
             rows_used=rows_read - excluded.total(),
+            model_rows={name: rows for group, rows in kept for name in group if name in usable},
             excluded=dict(excluded),
             excluded_share=left_out.share_lost(present, usable) if is_lossy else None,
             lost_segments=left_out.lost_segments(self.description, present, usable) if is_lossy else (),
@@ -220,8 +222,11 @@ class InputTable:
             self._usable({name: frame}, excluded)
         return {name: frame for name, frame in frames.items() if name not in idle}
 
-    def _usable(self, group: Frames, excluded: Counter[Reason]) -> Frames:
-        """Leave out, for all these models, each row that one of them lacks. They hold the same cases."""
+    def _usable(self, group: Frames, excluded: Counter[Reason]) -> tuple[Frames, int]:
+        """Leave out, for all these models, each row that one of them lacks. They hold the same cases.
+
+        The number is of the input's rows that each model then has.
+        """
         first, models = next(iter(group.values())), len(group) if self.stacked else 1
         dropped: list[pl.Series] = []
         counted = 0
@@ -236,9 +241,9 @@ class InputTable:
                 counted = total
         dropped += [first[size] == 0 for size in SIZES if size in first.columns]
         group = {name: frame.drop(CASE, strict=False) for name, frame in group.items()}
-        if not dropped or not (mask := reduce(or_, dropped)).any():
-            return group
-        return {name: frame.filter(~mask) for name, frame in group.items()}
+        if dropped and (mask := reduce(or_, dropped)).any():
+            group = {name: frame.filter(~mask) for name, frame in group.items()}
+        return group, _rows_in(first) - counted
 
 
 def _describe(

@@ -230,7 +230,7 @@ class Wording(Language):
         row, description = self.results.whole(model), self.results.description
         if not (description.groups_cases or self.settings.weight):
             return self.cases(row["n"])
-        rows = description.rows_used if self.settings.weight else row["n"]
+        rows = description.model_rows[model] if self.settings.weight else row["n"]
         if not description.groups_cases:
             return self.say("{n} rows", n=self.count(rows))
         return self.say_n(

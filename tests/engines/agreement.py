@@ -49,7 +49,7 @@ def assert_close(found, expected, tolerance=1e-9):
 def assert_same_rows(found, expected):
     assert found.engine and not expected.engine
     assert found.data.items() >= expected.data.items()
-    for name in ("models", "classes", "paired", "filters", "absent"):
+    for name in ("models", "classes", "model_rows", "paired", "filters", "absent"):
         assert getattr(found.description, name) == getattr(expected.description, name)
     assert found.description.excluded_share == pytest.approx(expected.description.excluded_share)
     assert_close(found.description.activity, expected.description.activity)

@@ -118,8 +118,9 @@ class _History:
         if name not in self._tables:
             sums = {"w": self._weight(), "w2": self._weight(2)}
             weight, weight2 = self._rows.by([(nw.col("slot"), len(self._starts)), key], sums).values()
-            whole, description = self._results.whole(self._model.name), self._results.description
-            alike = description.rows_used / whole["clusters"] if description.groups_cases else 1
+            model, description = self._model.name, self._results.description
+            whole = self._results.whole(model)
+            alike = description.model_rows[model] / whole["clusters"] if description.groups_cases else 1
             self._tables[name] = np.array([weight, weight2 * alike])
         return self._tables[name]
 

@@ -143,3 +143,15 @@ def test_clusters_change_no_value(frame, more):
     np.testing.assert_allclose(found.metrics["value"], plain.metrics["value"], rtol=1e-12)
     assert not (found.metrics["low"] > plain.metrics["low"] + 1e-12).any()
     assert "rows from" in summarise(found).scope
+
+
+@pytest.mark.parametrize("cluster", ["who", "none"])
+@pytest.mark.parametrize(("lacking", "case"), [(0, {"id": "id"}), (0, {}), (40, {})])
+def test_weighted_rows_are_counted_for_one_of_the_stacked_models(cluster, lacking, case):
+    frame = FRAME.with_columns(b=pl.when(pl.col("id") >= lacking).then("b"))
+    stacked = frame.unpivot(["a", "b"], index=["id", "who", "y", "w"], variable_name="name", value_name="p")
+    found = reportgen.evaluate(
+        stacked, actual="y", score="p", model="name", weight="w", cluster=cluster, **case
+    )
+    sizes = [Wording(results=found).sample(model).split(" rows")[0] for model in "ab"]
+    assert sizes == [f"{len(FRAME):,}", f"{len(FRAME) - lacking:,}"]

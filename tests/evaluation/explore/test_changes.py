@@ -160,3 +160,10 @@ def test_pending_predictions_are_not_called_sound_beside_a_lost_input():
     assert "pass the checks" in summarise(over_time(frame, explore="plan")).latest
     page = summarise(over_time(frame))
     assert "how income is filled in" in page.advice[1] and "pass the checks" not in page.latest
+
+
+def test_other_stacked_models_do_not_hide_a_change_among_clusters():
+    frame = broken_input().with_row_index("case").with_columns(who=pl.col("case") // 60)
+    stacked = pl.concat(frame.with_columns(name=pl.lit(name)) for name in "abcdefgh")
+    alone = moved(over_time(frame, id="case", cluster="who"))
+    assert alone and set(moved(over_time(stacked, id="case", cluster="who", model="name"))) == set(alone)
