@@ -251,6 +251,10 @@ class Wording(Language):
         """`plan`, or `plan × region` for crossed columns."""
         return shorten(clean(by).replace("*", " × "), most)
 
+    def breakdowns(self, several: Iterable[str]) -> dict[str, str]:
+        """The same for each, numbering those that would otherwise look alike."""
+        return told_apart(several, lambda by, _: self.breakdown(by))
+
     def segment_name(self, by: str | None, segment: str) -> str:
         """A segment as a reader sees it: bands are in the report's language and number format."""
         parts = self.results.description.bands_in(by or "", segment)

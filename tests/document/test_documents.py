@@ -174,6 +174,18 @@ def test_a_registered_metric_is_shown_overall_and_by_segment():
     assert re.search(rf"West \d.*? {flagged.filter(region='West')['flag'].mean():.3f}", text)
 
 
+def test_registered_metrics_whose_labels_shorten_alike_each_get_a_column():
+    for key, value in (("above", 0.5), ("below", 0.2)):
+        label = f"Share of the scores {key} the line for a manual review"
+        metrics.register(key, (pl.col("score") >= value).mean(), label=label)
+    try:
+        text = text_of(html(reportgen.evaluate(predictions(), actual="y", score="a", by="region")))
+    finally:
+        del metrics.REGISTRY["above"], metrics.REGISTRY["below"]
+    west = predictions().filter(region="West")["a"]
+    assert f"{(west >= 0.5).mean():.3f} {(west >= 0.2).mean():.3f}" in text
+
+
 def test_a_notebook_shows_page_one_in_a_frame(two_models):
     frame = document.summary_html(two_models)
     assert frame.startswith("<iframe")

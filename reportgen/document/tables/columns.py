@@ -10,7 +10,7 @@ from reportgen.document.report import Report
 from reportgen.evaluation.tables import Row
 from reportgen.messages import N_
 from reportgen.metrics import REGISTRY
-from reportgen.wording import DASH, capital, shorten
+from reportgen.wording import DASH, capital, short_names
 
 Column = Callable[[Row], Cell | str]
 MOST_ON_SCREEN = 10_000  # Rows of one table. A browser takes seconds over more.
@@ -110,7 +110,9 @@ def priced(report: Report, key: str, cost: str = N_("Cost"), profit: str = N_("P
 
 def custom(report: Report, most: int) -> dict[str, Column]:
     """The user's own metrics."""
-    return {shorten(REGISTRY[key].label, 24): figure(report, key) for key in report.custom_metrics[:most]}
+    labels = {key: REGISTRY[key].label for key in report.custom_metrics[:most]}
+    titles = short_names(labels.values(), 24)
+    return {titles[label]: figure(report, key) for key, label in labels.items()}
 
 
 def sizes(report: Report, cases: str = "n", positives: str = "positives") -> dict[str, Column]:

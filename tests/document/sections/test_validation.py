@@ -6,6 +6,7 @@ from reportgen.document import tables
 from reportgen.document.blocks import Table
 from reportgen.document.report import Report
 from tests.applicants import review
+from tests.samples import predictions
 from tests.streams import spoil, stream, watch
 
 
@@ -46,3 +47,15 @@ def test_the_record_has_the_settings_that_change_labels_and_groups():
     relabelled = reportgen.evaluate(frame, actual="y", score="s", **given)
     assert set(given) <= set(dict(tables.settings(Report(relabelled))))
     assert {"protected", "favourable"} <= set(dict(tables.settings(Report(review()))))
+
+
+def test_the_appendix_holds_breakdowns_whose_long_names_shorten_alike():
+    first, second = (f"customer_segment_at_the_time_{part}_of_the_monthly_scoring" for part in "ab")
+    frame = predictions().with_columns(
+        pl.col("region").alias(first), ("Far " + pl.col("region")).alias(second)
+    )
+    found = reportgen.evaluate(frame, actual="y", score="a", by=[first, second], template="validation")
+    listed = [block for block in Report(found).outline.section("appendix") if isinstance(block, Table)]
+    own = [table for table in listed if table.caption.startswith("By customer")]
+    assert len({table.caption for table in own}) == 2
+    assert {"West", "Far West"} <= {cell.text for table in own for row in table.rows for cell in row}

@@ -118,8 +118,9 @@ class _Appendix:
         w, report = self.w, self.report
         yield self._whole()
         yield from self._scopes(w.say("By class"), Scope(class_=EACH))
-        scopes = {w.breakdown(by): Scope(by, EACH) for by in self.results.description.breakdowns}
-        for name, scope in (*scopes.items(), (w.say("period"), Scope(period=EACH))):
+        names = w.breakdowns(self.results.description.breakdowns)
+        scopes = [(name, Scope(by, EACH)) for by, name in names.items()]
+        for name, scope in (*scopes, (w.say("period"), Scope(period=EACH))):
             yield from self._scopes(w.say("By {column}", column=name), scope)
             yield from self._scopes(w.say("By {column} and class", column=name), replace(scope, class_=EACH))
         yield self._notes()
